@@ -1,0 +1,291 @@
+//! The batch and its checks.
+
+use crate::{Error, Path};
+use serde::{Deserialize, Serialize};
+use sigmoments_run::{limits, require, require_count};
+use std::fmt::Debug;
+use std::sync::Arc;
+
+/// The type of a path's values: `f32` or `f64`.
+pub trait Coordinate: num_traits::Float + Debug + Send + Sync + 'static {
+    /// The nearest value to `value`.
+    fn of(value: f64) -> Self;
+    /// The same value as an `f64`.
+    fn widen(self) -> f64;
+}
+
+impl<T: num_traits::Float + Into<f64> + Debug + Send + Sync + 'static> Coordinate for T {
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        <T as num_traits::NumCast>::from(value).unwrap_or_else(T::nan)
+    }
+
+    #[inline(always)]
+    fn widen(self) -> f64 {
+        self.into()
+    }
+}
+
+/// One or more paths with the same channels. Cloning shares the values.
+#[derive(Clone)]
+pub struct Batch<T = f64> {
+    values: Arc<dyn AsRef<[T]> + Send + Sync>,
+    /// Path `i` has the points `bounds[i]..bounds[i + 1]`.
+    bounds: Arc<[usize]>,
+    channels: usize,
+    times: Option<Arc<Vec<f64>>>,
+}
+
+/// The size of a batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shape {
+    /// The number of paths.
+    pub paths: usize,
+    /// The number of channels.
+    pub channels: usize,
+    /// The points of the shortest path.
+    pub min_length: usize,
+    /// The points of the longest path.
+    pub max_length: usize,
+}
+
+impl std::fmt::Display for Shape {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { paths, channels, min_length, max_length } = *self;
+        let plural = |count| if count == 1 { "" } else { "s" };
+        write!(formatter, "{paths} path{} of ", plural(paths))?;
+        if min_length < max_length {
+            write!(formatter, "{min_length} to ")?;
+        }
+        write!(formatter, "{max_length} point{}", plural(max_length))?;
+        write!(formatter, " in {channels} channel{}", plural(channels))
+    }
+}
+
+impl<T: Coordinate> Batch<T> {
+    /// Takes `values`, laid out (path, point, channel), as paths of the given `lengths`.
+    ///
+    /// Any owner of a slice will do, and it is not copied.
+    pub fn new(
+        values: impl AsRef<[T]> + Send + Sync + 'static,
+        channels: usize,
+        lengths: impl IntoIterator<Item = usize>,
+    ) -> Result<Self, Error> {
+        require_count("the number of channels", channels, limits::MAX_CHANNELS)?;
+        let mut points = 0usize;
+        let ends = lengths.into_iter().map(|length| {
+            points = points.saturating_add(length);
+            points
+        });
+        let bounds: Arc<[usize]> = std::iter::once(0).chain(ends).collect();
+        if bounds.len() == 1 {
+            return Err(Error::NoPaths);
+        }
+        if let Some(path) = bounds.windows(2).position(|pair| pair[0] == pair[1]) {
+            return Err(Error::EmptyPath { path });
+        }
+        if points.checked_mul(channels) != Some(values.as_ref().len()) {
+            return Err(Error::Shape { values: values.as_ref().len(), points, channels });
+        }
+        let batch = Self { values: Arc::new(values), bounds, channels, times: None };
+        batch.check_finite()?;
+        Ok(batch)
+    }
+
+    /// Takes `values` as an array shaped `[paths, points, channels]`.
+    pub fn from_array(
+        values: impl AsRef<[T]> + Send + Sync + 'static,
+        [paths, points, channels]: [usize; 3],
+    ) -> Result<Self, Error> {
+        // One path too many is enough to fail the checks, however many the shape claims.
+        let paths = paths.min(values.as_ref().len() + 1);
+        Self::new(values, channels, std::iter::repeat_n(points, paths))
+    }
+
+    /// Copies paths, each laid out (point, channel).
+    pub fn from_paths<P: AsRef<[T]>>(
+        channels: usize,
+        paths: impl IntoIterator<Item = P>,
+    ) -> Result<Self, Error> {
+        let (mut values, mut lengths) = (Vec::new(), Vec::new());
+        for path in paths {
+            values.extend_from_slice(path.as_ref());
+            lengths.push(path.as_ref().len().div_ceil(channels.max(1)));
+        }
+        Self::new(values, channels, lengths)
+    }
+
+    /// Gives every point a time, path after path. Without times, point `i` is at time `i`.
+    pub fn with_times(mut self, times: Vec<f64>) -> Result<Self, Error> {
+        if times.len() != self.points() {
+            return Err(Error::TimeCount { times: times.len(), points: self.points() });
+        }
+        for (path, bounds) in self.bounds.windows(2).enumerate() {
+            let own = &times[bounds[0]..bounds[1]];
+            let in_order =
+                |i: usize| (own[i] - own[0]).is_finite() && (i == 0 || own[i - 1] < own[i]);
+            if let Some(point) = (0..own.len()).find(|&i| !in_order(i)) {
+                return Err(Error::TimeOrder { path, point, time: own[point] });
+            }
+        }
+        self.times = Some(Arc::new(times));
+        Ok(self)
+    }
+
+    /// Forgets the sampling times.
+    pub fn without_times(self) -> Self {
+        Self { times: None, ..self }
+    }
+
+    fn check_finite(&self) -> Result<(), Error> {
+        // x · 0 is 0 or NaN. Sums of it vectorize, which a search does not.
+        let (chunks, rest) = self.values().as_chunks::<16>();
+        let mut sums = [T::zero(); 16];
+        for chunk in chunks {
+            sums = std::array::from_fn(|i| sums[i] + chunk[i] * T::zero());
+        }
+        if sums.iter().chain(rest).all(|value| value.is_finite()) {
+            return Ok(());
+        }
+        let index = self.values().iter().take_while(|value| value.is_finite()).count();
+        let (point, channel) = (index / self.channels, index % self.channels);
+        let path = self.bounds.partition_point(|&start| start <= point) - 1;
+        let value = self.values()[index].widen();
+        Err(Error::NotFinite { path, point: point - self.bounds[path], channel, value })
+    }
+
+    /// The number of paths, at least 1.
+    #[expect(clippy::len_without_is_empty, reason = "a batch is never empty")]
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// The number of channels.
+    pub fn channels(&self) -> usize {
+        self.channels
+    }
+
+    /// The number of points in all paths together.
+    pub fn points(&self) -> usize {
+        self.bounds[self.len()]
+    }
+
+    /// All values, laid out (path, point, channel).
+    pub fn values(&self) -> &[T] {
+        (*self.values).as_ref()
+    }
+
+    /// The time of every point, if times were given.
+    pub fn times(&self) -> Option<&[f64]> {
+        self.times.as_ref().map(|times| times.as_slice())
+    }
+
+    /// Each path's number of points.
+    pub fn lengths(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
+        self.bounds.windows(2).map(|pair| pair[1] - pair[0])
+    }
+
+    /// The counts of paths, channels and points.
+    pub fn shape(&self) -> Shape {
+        Shape {
+            paths: self.len(),
+            channels: self.channels,
+            min_length: self.lengths().min().unwrap_or(0),
+            max_length: self.lengths().max().unwrap_or(0),
+        }
+    }
+
+    /// The path at `index`.
+    ///
+    /// # Panics
+    /// If `index` is not below [`len`](Self::len).
+    #[inline]
+    pub fn path(&self, index: usize) -> Path<'_, T> {
+        let (start, end) = (self.bounds[index], self.bounds[index + 1]);
+        Path {
+            values: &self.values()[start * self.channels..end * self.channels],
+            channels: self.channels,
+            times: self.times().map(|times| &times[start..end]),
+        }
+    }
+
+    /// The paths in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Path<'_, T>> + Clone {
+        (0..self.len()).map(|index| self.path(index))
+    }
+
+    /// Copies paths into a new batch. If any has times, all get them.
+    pub fn collect<'a>(paths: impl Iterator<Item = Path<'a, T>> + Clone) -> Result<Self, Error> {
+        let channels = paths.clone().next().ok_or(Error::NoPaths)?.channels;
+        if let Some(other) = paths.clone().find(|path| path.channels != channels) {
+            return Err(Error::Channels(channels, other.channels));
+        }
+        let mut values = Vec::with_capacity(paths.clone().map(|path| path.values.len()).sum());
+        paths.clone().for_each(|path| values.extend_from_slice(path.values));
+        let batch = Self::new(values, channels, paths.clone().map(|path| path.len()))?;
+        if paths.clone().all(|path| path.times.is_none()) {
+            return Ok(batch);
+        }
+        batch
+            .with_times(paths.flat_map(|path| (0..path.len()).map(move |i| path.time(i))).collect())
+    }
+
+    /// The paths at `indices`, in that order.
+    pub fn select(&self, indices: &[usize]) -> Result<Self, Error> {
+        for &index in indices {
+            require(
+                index < self.len(),
+                "a path's index",
+                index,
+                format_args!("below {}", self.len()),
+            )?;
+        }
+        Self::collect(indices.iter().map(|&index| self.path(index)))
+    }
+
+    /// These paths, followed by those of `other`.
+    pub fn concat(&self, other: &Self) -> Result<Self, Error> {
+        Self::collect(self.iter().chain(other.iter()))
+    }
+
+    /// The same paths in another float type.
+    pub fn cast<U: Coordinate>(&self) -> Result<Batch<U>, Error> {
+        self.map_points(self.channels, |path, point, out| {
+            out.extend(path.point(point).iter().map(|value| U::of(value.widen())));
+        })
+    }
+
+    /// Replaces each point by the `channels` values that `write(path, point, out)` pushes.
+    /// Lengths and times are kept.
+    pub fn map_points<U: Coordinate>(
+        &self,
+        channels: usize,
+        mut write: impl FnMut(Path<'_, T>, usize, &mut Vec<U>),
+    ) -> Result<Batch<U>, Error> {
+        let mut values = allocate(self.points() as f64, channels)?;
+        for path in self.iter() {
+            (0..path.len()).for_each(|point| write(path, point, &mut values));
+        }
+        Ok(Batch { times: self.times.clone(), ..Batch::new(values, channels, self.lengths())? })
+    }
+}
+
+/// Room for a transformed batch, if it is within the limit.
+pub(crate) fn allocate<T>(points: f64, channels: usize) -> Result<Vec<T>, Error> {
+    let what = || format!("{points} points of {channels} channels");
+    let count =
+        limits::fit::<T>(points * channels as f64, what, "use fewer lags, points or paths")?;
+    Ok(Vec::with_capacity(count))
+}
+
+impl<T: Coordinate> PartialEq for Batch<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl<T: Coordinate> Debug for Batch<T> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_list().entries(self.iter()).finish()
+    }
+}
