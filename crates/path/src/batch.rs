@@ -248,8 +248,25 @@ impl<T: Coordinate> Batch<T> {
         Self::collect(self.iter().chain(other.iter()))
     }
 
+    /// Each path as one point that lists all its values. The paths must be equally long.
+    pub fn flattened(&self) -> Result<Self, Error> {
+        let Shape { paths, channels, min_length, max_length } = self.shape();
+        if min_length != max_length {
+            return Err(Error::Ragged(min_length, max_length));
+        }
+        Ok(Self {
+            values: self.values.clone(),
+            bounds: (0..=paths).collect(),
+            channels: channels * max_length,
+            times: None,
+        })
+    }
+
     /// The same paths in another float type.
     pub fn cast<U: Coordinate>(&self) -> Result<Batch<U>, Error> {
+        if let Some(same) = (self as &dyn std::any::Any).downcast_ref::<Batch<U>>() {
+            return Ok(same.clone());
+        }
         self.map_points(self.channels, |path, point, out| {
             out.extend(path.point(point).iter().map(|value| U::of(value.widen())));
         })

@@ -48,6 +48,10 @@ pub enum Error {
     #[error("one sample has {0} channels and the other {1}; choose the same channels in both")]
     Channels(usize, usize),
     #[error(
+        "paths of {0} and {1} points cannot be compared as flat vectors; use a signature kernel"
+    )]
+    Ragged(usize, usize),
+    #[error(
         "path {path} starts at 0 in channel {channel}, so it cannot be divided by its start; rebase by subtracting"
     )]
     ZeroStart { path: usize, channel: usize },

@@ -9,7 +9,7 @@ use crate::{Batch, Coordinate, Error};
 pub struct Scales {
     /// Each channel's mean.
     pub centres: Vec<f64>,
-    /// Each channel's standard deviation, or 1 where the channel is constant.
+    /// Each channel's standard deviation, or 0 where it is constant up to rounding.
     pub spreads: Vec<f64>,
 }
 
@@ -33,16 +33,18 @@ impl Scales {
         let offset = |c: usize, value: f64| (value / 2.0 - first[c].widen() / 2.0) / unit[c];
         let means = fold(&|sum, c, value| sum + offset(c, value) / count);
         let variances = fold(&|sum, c, value| sum + (offset(c, value) - means[c]).powi(2) / count);
-        let spread = |c: usize| 2.0 * variances[c].sqrt() * unit[c];
+        let centre = |c: usize| 2.0 * (first[c].widen() / 2.0 + means[c] * unit[c]);
+        let spread = |c: usize| match 2.0 * variances[c].sqrt() {
+            relative if relative > 2.0 * T::epsilon().widen() => relative * unit[c],
+            _ => 0.0,
+        };
         Self {
-            centres: (0..channels)
-                .map(|c| 2.0 * (first[c].widen() / 2.0 + means[c] * unit[c]))
-                .collect(),
-            spreads: (0..channels).map(|c| if spread(c) > 0.0 { spread(c) } else { 1.0 }).collect(),
+            centres: (0..channels).map(centre).collect(),
+            spreads: (0..channels).map(spread).collect(),
         }
     }
 
-    /// Subtracts the centres and divides by the spreads.
+    /// Subtracts the centres and divides by the spreads. A channel whose spread is 0 becomes 0.
     pub fn apply<T: Coordinate>(&self, batch: &Batch<T>) -> Result<Batch<T>, Error> {
         if batch.channels() != self.centres.len() {
             return Err(Error::Channels(self.centres.len(), batch.channels()));
@@ -50,7 +52,11 @@ impl Scales {
         batch.map_points(batch.channels(), |path, point, out| {
             let scales = self.centres.iter().zip(&self.spreads);
             out.extend(path.point(point).iter().zip(scales).map(|(value, (centre, spread))| {
-                T::of((value.widen() / 2.0 - centre / 2.0) / spread * 2.0)
+                T::of(if *spread > 0.0 {
+                    (value.widen() / 2.0 - centre / 2.0) / spread * 2.0
+                } else {
+                    0.0
+                })
             }));
         })
     }

@@ -49,7 +49,8 @@ impl Stage<'_> {
     /// Counts `units` as finished. With 0 units it only asks whether to go on.
     pub fn advance(&self, units: usize) -> Result<(), Error> {
         let Some(callback) = self.run.callback else { return Ok(()) };
-        let done = self.done.fetch_add(units, Ordering::Relaxed) + units;
+        // Adaptive work can exceed its forecast.
+        let done = (self.done.fetch_add(units, Ordering::Relaxed) + units).min(self.total);
         match callback(Progress { stage: self.name, done, total: self.total }) {
             ControlFlow::Continue(()) => Ok(()),
             ControlFlow::Break(()) => Err(Error::Cancelled),

@@ -1,0 +1,124 @@
+//! exp, ln, sin and cos on vectors: reduce the argument, then evaluate a polynomial.
+
+use crate::{Isa, Number, Real, Vector};
+use fearless_simd::SimdFloat;
+use std::f64::consts::{FRAC_1_PI, FRAC_1_SQRT_2, LN_2, LOG2_E, PI};
+
+/// Adding this rounds a float to an integer, which then stands in the lowest bits.
+#[inline(always)]
+fn rounder<T: Real>() -> f64 {
+    1.5 * (1u64 << T::FRACTION_BITS) as f64
+}
+
+/// A head of few bits, whose products with small integers are exact, and the rest of the constant.
+const LN_2_PARTS: [f64; 2] = [0.693359375, -2.1219444005469057e-4];
+const PI_PARTS: [f64; 2] = [3.140625, 9.676535897932384e-4];
+
+#[inline(always)]
+fn polynomial<N: Number>(x: N, coefficients: &[f64]) -> N {
+    let mut sum = x.constant(coefficients[coefficients.len() - 1]);
+    for &coefficient in coefficients[..coefficients.len() - 1].iter().rev() {
+        sum = sum.mul_add(x, x.constant(coefficient));
+    }
+    sum
+}
+
+/// `x − count · constant`, without cancellation.
+#[inline(always)]
+fn remainder<N: Number>(x: N, count: N, [head, rest]: [f64; 2]) -> N {
+    count.mul_add(x.constant(-rest), count.mul_add(x.constant(-head), x))
+}
+
+/// The bound comes first in each comparison, which lets NaN through.
+#[inline(always)]
+fn clamp<N: Number>(x: N, low: f64, high: f64) -> N {
+    x.constant(high).min(x.constant(low).max(x))
+}
+
+/// 2^(n + fraction), where the lowest bits of `biased` hold n's stored exponent.
+#[inline(always)]
+fn power_of_two<S: Isa, T: Real, const N: usize>(
+    biased: Vector<S, T, N>,
+    fraction: Vector<S, T, N>,
+) -> Vector<S, T, N> {
+    let whole = biased.each(
+        #[inline(always)]
+        |i| SimdFloat::from_bits(biased.0[i].to_bits() << T::FRACTION_BITS),
+    );
+    polynomial(fraction, T::EXP2) * whole
+}
+
+#[inline(always)]
+pub(crate) fn exp2<S: Isa, T: Real, const N: usize>(x: Vector<S, T, N>) -> Vector<S, T, N> {
+    // The two ends give the stored exponents of 0 and of infinity.
+    let x = clamp(x, -T::EXPONENT_BIAS, T::EXPONENT_BIAS + 1.0);
+    let shift = rounder::<T>() + T::EXPONENT_BIAS;
+    let biased = x + shift;
+    power_of_two(biased, x - (biased - shift))
+}
+
+#[inline(always)]
+pub(crate) fn exp<S: Isa, T: Real, const N: usize>(x: Vector<S, T, N>) -> Vector<S, T, N> {
+    let x = clamp(x, -T::EXPONENT_BIAS * LN_2, (T::EXPONENT_BIAS + 1.0) * LN_2);
+    let shift = x.constant(rounder::<T>() + T::EXPONENT_BIAS);
+    let biased = x.mul_add(x.constant(LOG2_E), shift);
+    power_of_two(biased, remainder(x, biased - shift, LN_2_PARTS) * LOG2_E)
+}
+
+#[inline(always)]
+pub(crate) fn ln<S: Isa, T: Real, const N: usize>(x: Vector<S, T, N>) -> Vector<S, T, N> {
+    // Write x = 2^n · m with m in [√½, √2). Adding 1 − √½ to the bits carries at just that point.
+    let (one, root_half) =
+        (x.constant(1.0).0[0].to_bits(), x.constant(FRAC_1_SQRT_2).0[0].to_bits());
+    let integer_zero = x.constant(rounder::<T>()).0[0].to_bits();
+    let (mut m, mut biased) = (x, x);
+    for i in 0..N {
+        let stored = (x.0[i].to_bits() + (one - root_half)) >> T::FRACTION_BITS;
+        m.0[i] = SimdFloat::from_bits(x.0[i].to_bits() + one - (stored << T::FRACTION_BITS));
+        biased.0[i] = SimdFloat::from_bits(stored + integer_zero);
+    }
+    let n = biased - (rounder::<T>() + T::EXPONENT_BIAS);
+
+    // ln m = 2 artanh s.
+    const SERIES: [f64; 10] =
+        [2.0, 2. / 3., 2. / 5., 2. / 7., 2. / 9., 2. / 11., 2. / 13., 2. / 15., 2. / 17., 2. / 19.];
+    let s = (m - 1.0) / (m + 1.0);
+    n.mul_add(x.constant(LN_2), s * polynomial(s * s, &SERIES[..T::FRACTION_BITS as usize / 5]))
+}
+
+/// sin(x + π · `half_turns`).
+#[inline(always)]
+fn shifted_sine<S: Isa, T: Real, const N: usize>(
+    x: Vector<S, T, N>,
+    half_turns: f64,
+) -> Vector<S, T, N> {
+    const SERIES: [f64; 11] = {
+        let (mut series, mut k) = ([1.0; 11], 1);
+        while k < series.len() {
+            series[k] = -series[k - 1] / (2 * k * (2 * k + 1)) as f64;
+            k += 1;
+        }
+        series
+    };
+    let rounded = x.mul_add(x.constant(FRAC_1_PI), x.constant(half_turns)) + rounder::<T>();
+    // The clamp keeps the result bounded where x is too large to have a fractional part.
+    let r =
+        clamp(remainder(x, rounded - rounder::<T>() - half_turns, PI_PARTS), -0.51 * PI, 0.51 * PI);
+    let sine = r * polynomial(r * r, &SERIES[..SERIES.len().min(T::FRACTION_BITS as usize / 3)]);
+    // An odd number of half turns flips the sign.
+    let sign_bit = T::BITS as u32 - 1;
+    x.each(
+        #[inline(always)]
+        |i| SimdFloat::from_bits(sine.0[i].to_bits() ^ (rounded.0[i].to_bits() << sign_bit)),
+    )
+}
+
+#[inline(always)]
+pub(crate) fn sin<S: Isa, T: Real, const N: usize>(x: Vector<S, T, N>) -> Vector<S, T, N> {
+    shifted_sine(x, 0.0)
+}
+
+#[inline(always)]
+pub(crate) fn cos<S: Isa, T: Real, const N: usize>(x: Vector<S, T, N>) -> Vector<S, T, N> {
+    shifted_sine(x, 0.5)
+}

@@ -1,0 +1,65 @@
+//! Products and power series on bare coefficients, for scalars and lane vectors alike.
+
+use crate::{Arithmetic, Shape};
+
+impl Shape {
+    /// Replaces `left` by `left ⊗ right`, where level 0 of `right` is taken to be 1.
+    ///
+    /// `left` has this shape. `right` may stop at a lower level, and is zero above it.
+    #[inline(always)]
+    pub fn append<A: Arithmetic>(self, ring: A, left: &mut [A::Value], right: &[A::Value]) {
+        // From the top down, so that each level is read before it is changed.
+        for level in (1..=self.depth()).rev() {
+            let (lower, upper) = left.split_at_mut(self.level(level).start);
+            self.add_products(ring, level, lower, right, upper);
+        }
+    }
+
+    /// Adds `left_(level − j) ⊗ right_j`, for every j ≥ 1, to the start of `sum`.
+    #[inline(always)]
+    fn add_products<A: Arithmetic>(
+        self,
+        ring: A,
+        level: usize,
+        left: &[A::Value],
+        right: &[A::Value],
+        sum: &mut [A::Value],
+    ) {
+        for right_level in 1..=level {
+            let Some(factors) = right.get(self.level(right_level)) else { return };
+            let rows = sum.chunks_exact_mut(factors.len());
+            for (a, row) in left[self.level(level - right_level)].iter().zip(rows) {
+                for (total, b) in row.iter_mut().zip(factors) {
+                    *total = ring.mul_add(a, b, total);
+                }
+            }
+        }
+    }
+
+    /// Writes Σ `coefficient(n)` x^⊗n to `out` by Horner's rule. Level 0 of `x` is taken to be 0.
+    #[inline(always)]
+    pub(crate) fn series<A: Arithmetic>(
+        self,
+        ring: A,
+        x: &[A::Value],
+        coefficient: impl Fn(usize) -> A::Value,
+        out: &mut [A::Value],
+    ) {
+        for power in (0..=self.depth()).rev() {
+            // What is still to be multiplied by x^⊗power only matters up to this level.
+            for level in (1..=self.depth() - power).rev() {
+                let words = self.level(level);
+                let (lower, upper) = out[..words.end].split_at_mut(words.start);
+                upper.fill(ring.zero());
+                self.add_products(ring, level, lower, x, upper);
+            }
+            out[0] = coefficient(power);
+        }
+    }
+}
+
+/// The coefficient of x^n in ln(1 + x).
+#[inline(always)]
+pub(crate) fn log_coefficient<A: Arithmetic>(ring: A, n: usize) -> A::Value {
+    if n == 0 { ring.zero() } else { ring.ratio(if n % 2 == 1 { 1 } else { -1 }, n) }
+}
