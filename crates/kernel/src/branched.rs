@@ -1,0 +1,139 @@
+//! The branched signature kernel of Proposition D.7.
+
+use crate::layout::{Layout, Pair};
+use crate::recursion::Trapezoid;
+use crate::solver::{self, MOST_REFINED_CELLS, Solver, check_tolerance};
+use crate::sweep::Sweep;
+use crate::{Error, Pairs, PathKernel};
+use nalgebra::DMatrix;
+use sigmoments_normalization::Normalization;
+use sigmoments_run::{Run, limits, require_count};
+use sigmoments_simd::Real;
+use sigmoments_state::{Liftable, Paths};
+
+/// The subdivisions of each step that are tried in turn.
+const REFINEMENTS: [usize; 16] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256];
+/// How many of the finest grids an extrapolation uses. The coarsest can be far off.
+const EXTRAPOLATED: usize = 5;
+
+/// K₀ = 1 and Kₘ = exp ∬ Kₘ₋₁ ⟨dx, dy⟩, in a state kernel's feature space. The depth is the
+/// height of the trees that it sums over.
+///
+/// It is integrated by the trapezoid rule on ever finer grids, and extrapolated until the estimated
+/// error is below the tolerance times max(1, K).
+#[derive(Clone, Debug)]
+pub struct BranchedKernel<K> {
+    state: K,
+    quadrature: Quadrature,
+    tolerance: f64,
+    normalization: Option<Normalization>,
+    basepoint: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Quadrature {
+    depth: usize,
+    fixed_refinement: Option<usize>,
+}
+
+impl<K> BranchedKernel<K> {
+    /// The lift of `state`, normalized with the paper's ψ, without which it soon overflows.
+    pub fn new(state: K, depth: usize, tolerance: f64) -> Result<Self, Error> {
+        require_count("the depth", depth, limits::MAX_DEPTH)?;
+        check_tolerance(tolerance)?;
+        let quadrature = Quadrature { depth, fixed_refinement: None };
+        Ok(Self {
+            state,
+            quadrature,
+            tolerance,
+            normalization: Some(Normalization::default()),
+            basepoint: false,
+        })
+    }
+
+    /// Uses one grid, with each step cut into `refinement`, and does not estimate the error.
+    pub fn with_fixed_grid(mut self, refinement: usize) -> Result<Self, Error> {
+        require_count("the refinement", refinement, REFINEMENTS[REFINEMENTS.len() - 1])?;
+        self.quadrature.fixed_refinement = Some(refinement);
+        Ok(self)
+    }
+
+    /// Uses another normalization, or none.
+    pub fn with_normalization(self, normalization: Option<Normalization>) -> Self {
+        Self { normalization, ..self }
+    }
+
+    /// Starts each path from the origin of the feature space, so that the kernel sees its start.
+    pub fn with_basepoint(self, basepoint: bool) -> Self {
+        Self { basepoint, ..self }
+    }
+}
+
+impl<P: Paths, K: Liftable<P>> PathKernel<P> for BranchedKernel<K> {
+    fn evaluate(&self, pairs: Pairs<'_, P>, run: Run<'_>) -> Result<DMatrix<P::Real>, Error> {
+        let layout = Layout::of(pairs, 1)?;
+        let lift = self.state.lift(&pairs.samples(), self.basepoint)?;
+        solver::evaluate(
+            &self.quadrature,
+            &lift,
+            layout,
+            self.normalization.as_ref(),
+            self.tolerance,
+            run,
+        )
+    }
+
+    fn range(&self) -> Option<[f64; 2]> {
+        self.normalization.as_ref().map(|normalization| [0.0, normalization.bound()])
+    }
+}
+
+impl Solver for Quadrature {
+    fn solve<T: Real>(
+        &self,
+        sweep: &Sweep<'_, T>,
+        pairs: &[Pair],
+        tolerance: f64,
+        ceiling: f64,
+    ) -> Result<Vec<f64>, Error> {
+        let rule = Trapezoid { depth: self.depth };
+        let exp = |log: f64| if log.is_finite() { log.exp() } else { f64::INFINITY };
+        if let Some(refinement) = self.fixed_refinement.or((self.depth == 1).then_some(1)) {
+            return Ok(sweep.solve(&rule, refinement, pairs)?.into_iter().map(exp).collect());
+        }
+        let mut values = vec![0.0; pairs.len()];
+        // Each open pair, with the last row of its Richardson table for ln K.
+        let mut open: Vec<_> =
+            (0..pairs.len()).map(|index| (index, [f64::NAN; EXTRAPOLATED])).collect();
+        for (round, &refinement) in REFINEMENTS.iter().enumerate() {
+            let batch: Vec<Pair> = open.iter().map(|(index, _)| pairs[*index]).collect();
+            if round > 1
+                && batch.iter().any(|pair| {
+                    (sweep.cells(pair) * refinement * refinement) as f64 > MOST_REFINED_CELLS
+                })
+            {
+                break;
+            }
+            let last = round.min(EXTRAPOLATED - 1);
+            for ((index, above), log) in
+                std::mem::take(&mut open).into_iter().zip(sweep.solve(&rule, refinement, &batch)?)
+            {
+                let mut row = [log; EXTRAPOLATED];
+                for k in 1..=last {
+                    let gain = (refinement as f64 / REFINEMENTS[round - k] as f64).powi(2) - 1.0;
+                    row[k] = row[k - 1] + (row[k - 1] - above[k - 1]) / gain;
+                }
+                let change = (row[last] - above[round.saturating_sub(1).min(last)]).abs();
+                if exp(log) >= ceiling && exp(above[0]) >= ceiling && round > 0 {
+                    values[index] = f64::INFINITY;
+                } else if change * exp(row[last] + change).min(1.0) <= tolerance {
+                    values[index] = exp(row[last]);
+                } else {
+                    open.push((index, row));
+                }
+            }
+        }
+        open.first()
+            .map_or(Ok(values), |&(index, _)| Err(Error::Accuracy(pairs[index].x, pairs[index].y)))
+    }
+}

@@ -1,0 +1,36 @@
+//! The baseline: a state kernel on whole paths, taken as long vectors.
+
+use crate::{Error, Pairs, PathKernel};
+use nalgebra::DMatrix;
+use sigmoments_path::Batch;
+use sigmoments_run::Run;
+use sigmoments_simd::Real;
+use sigmoments_state::{Argument, VectorKernel};
+
+/// κ(x, y) for the vectors that list all of each path's values. The paths must be equally long.
+#[derive(Clone, Copy, Debug)]
+pub struct FlatKernel<K>(pub K);
+
+impl<T: Real, K: VectorKernel> PathKernel<Batch<T>> for FlatKernel<K> {
+    fn evaluate(&self, pairs: Pairs<'_, Batch<T>>, run: Run<'_>) -> Result<DMatrix<T>, Error> {
+        self.0.check()?;
+        let samples = pairs.samples();
+        let first = samples[0].path(0);
+        for path in samples.iter().flat_map(|sample| sample.iter()) {
+            if path.channels() != first.channels() {
+                return Err(
+                    sigmoments_path::Error::Channels(first.channels(), path.channels()).into()
+                );
+            }
+            if path.len() != first.len() {
+                return Err(sigmoments_path::Error::Ragged(first.len(), path.len()).into());
+            }
+        }
+        pairs.map(run, |x, i, y, j| self.0.between(x.path(i).values(), y.path(j).values()))
+    }
+
+    fn range(&self) -> Option<[f64; 2]> {
+        // In every dimension at once, a positive definite kernel of distance is never negative.
+        (self.0.argument() == Argument::SquaredDistance).then(|| [0.0, self.0.formula(0.0)])
+    }
+}

@@ -1,0 +1,156 @@
+//! From a request for a matrix to lists of pairs that fill lanes well, and back.
+
+use crate::{Error, Pairs};
+use nalgebra::DMatrix;
+use sigmoments_path::Coordinate;
+use sigmoments_run::limits;
+use sigmoments_simd::{Level, Real};
+use sigmoments_state::Paths;
+use std::ops::Range;
+
+/// About how many pairs are listed at a time.
+const PANEL: usize = 1 << 16;
+
+/// Two paths, numbered straight through the samples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Pair {
+    pub x: usize,
+    pub y: usize,
+}
+
+impl Pair {
+    pub fn twice(path: usize) -> Self {
+        Self { x: path, y: path }
+    }
+}
+
+/// [`Pairs`], with only the samples' sizes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    Within(usize),
+    Between(usize, usize),
+    Diagonal(usize),
+}
+
+impl Layout {
+    /// Refuses the request if that many `matrices` would be too large.
+    pub fn of<P: Paths>(pairs: Pairs<'_, P>, matrices: usize) -> Result<Self, Error> {
+        if pairs.samples().iter().any(|sample| sample.count() == 0) {
+            return Err(sigmoments_path::Error::NoPaths.into());
+        }
+        let layout = match pairs {
+            Pairs::Within(x) => Self::Within(x.count()),
+            Pairs::Between(x, y) => Self::Between(x.count(), y.count()),
+            Pairs::Diagonal(x) => Self::Diagonal(x.count()),
+        };
+        let (rows, columns) = layout.shape();
+        limits::fit::<P::Real>(
+            rows as f64 * columns as f64 * matrices as f64,
+            || format!("a Gram matrix of {rows} by {columns} paths"),
+            "use the low-rank kernel's features, or the default test, which need no Gram matrix",
+        )?;
+        Ok(layout)
+    }
+
+    pub fn shape(self) -> (usize, usize) {
+        match self {
+            Self::Within(count) => (count, count),
+            Self::Between(rows, columns) => (rows, columns),
+            Self::Diagonal(count) => (count, 1),
+        }
+    }
+
+    /// The numbers of the paths on the second side.
+    pub fn columns(self) -> Range<usize> {
+        match self {
+            Self::Within(count) | Self::Diagonal(count) => 0..count,
+            Self::Between(rows, columns) => rows..rows + columns,
+        }
+    }
+
+    pub fn paths(self) -> usize {
+        self.columns().end
+    }
+
+    /// The sum of `weight(x) · weight(y)` over the pairs that are evaluated.
+    pub fn total(self, weight: impl Fn(usize) -> f64) -> f64 {
+        let sum = |paths: Range<usize>| paths.map(&weight).sum::<f64>();
+        let squares = || self.columns().map(|path| weight(path).powi(2)).sum::<f64>();
+        match self {
+            Self::Within(count) => (sum(0..count).powi(2) + squares()) / 2.0,
+            Self::Between(rows, _) => sum(0..rows) * sum(self.columns()),
+            Self::Diagonal(_) => squares(),
+        }
+    }
+
+    /// Fills `count` matrices from `evaluate`, which gives `count` values for each pair of a list.
+    ///
+    /// Paths are taken longest first, so that neighbouring lanes end together. A run of pairs as
+    /// long as a vector shares its row, and successive runs share their columns.
+    pub fn assemble<T: Real>(
+        self,
+        steps: &[usize],
+        count: usize,
+        mut evaluate: impl FnMut(&[Pair]) -> Result<Vec<f64>, Error>,
+    ) -> Result<Vec<DMatrix<T>>, Error> {
+        let longest_first = |paths: Range<usize>| {
+            let mut paths: Vec<usize> = paths.collect();
+            paths.sort_by_key(|&path| std::cmp::Reverse(steps[path]));
+            paths
+        };
+        let (height, breadth) = self.shape();
+        let (rows, columns) = (longest_first(0..height), longest_first(self.columns()));
+        let mut matrices: Vec<_> = (0..count).map(|_| zeros(height, breadth)).collect();
+        let width = Level::current().width::<T>();
+        let (mut panel, mut leftovers) = (Vec::new(), Vec::new());
+        for (index, group) in columns.chunks(width).enumerate() {
+            let against = |rows: &[usize], pairs: &mut Vec<Pair>| {
+                rows.iter().for_each(|&x| pairs.extend(group.iter().map(|&y| Pair { x, y })));
+            };
+            let whole_runs = if group.len() == width { &mut panel } else { &mut leftovers };
+            match self {
+                Self::Diagonal(_) => whole_runs.extend(group.iter().copied().map(Pair::twice)),
+                Self::Between(..) => against(&rows, whole_runs),
+                Self::Within(_) => {
+                    against(&rows[..index * width], whole_runs);
+                    for (place, &x) in group.iter().enumerate() {
+                        leftovers.extend(group[place..].iter().map(|&y| Pair { x, y }));
+                    }
+                }
+            }
+            if panel.len() >= PANEL || (index + 1) * width >= columns.len() {
+                panel.append(&mut leftovers);
+                self.store(&panel, &evaluate(&panel)?, &mut matrices)?;
+                panel.clear();
+            }
+        }
+        Ok(matrices)
+    }
+
+    fn store<T: Real>(
+        self,
+        pairs: &[Pair],
+        values: &[f64],
+        matrices: &mut [DMatrix<T>],
+    ) -> Result<(), Error> {
+        for (&Pair { x, y }, values) in pairs.iter().zip(values.chunks_exact(matrices.len())) {
+            for (matrix, value) in matrices.iter_mut().zip(values.iter().map(|&value| T::of(value)))
+            {
+                if !value.is_finite() {
+                    return Err(Error::NotFinite(x, y));
+                }
+                match self {
+                    Self::Within(_) => (matrix[(x, y)], matrix[(y, x)]) = (value, value),
+                    Self::Between(rows, _) => matrix[(x, y - rows)] = value,
+                    Self::Diagonal(_) => matrix[x] = value,
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Unlike `DMatrix::zeros`, this leaves the pages for the working threads to touch first.
+pub(crate) fn zeros<T: Real>(rows: usize, columns: usize) -> DMatrix<T> {
+    DMatrix::from_vec(rows, columns, vec![T::zero(); rows * columns])
+}

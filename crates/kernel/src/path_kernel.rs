@@ -1,0 +1,111 @@
+//! The trait that every kernel on paths implements.
+
+use crate::Error;
+use crate::layout::Layout;
+use nalgebra::DMatrix;
+use sigmoments_path::Batch;
+use sigmoments_run::Run;
+use sigmoments_state::Paths;
+
+/// Which pairs of paths to evaluate.
+#[derive(Debug)]
+pub enum Pairs<'a, P> {
+    /// K(X, X), which comes out exactly symmetric.
+    Within(&'a P),
+    /// K(X, Y), with a row for each path of X.
+    Between(&'a P, &'a P),
+    /// k(x, x) for each path, as one column.
+    Diagonal(&'a P),
+}
+
+impl<P> Copy for Pairs<'_, P> {}
+
+impl<P> Clone for Pairs<'_, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<'a, P: Paths> Pairs<'a, P> {
+    pub(crate) fn samples(self) -> Vec<&'a P> {
+        match self {
+            Self::Within(x) | Self::Diagonal(x) => vec![x],
+            Self::Between(x, y) => vec![x, y],
+        }
+    }
+
+    /// The same pairs among other `samples`, one for each of ours.
+    pub(crate) fn among<Q>(self, samples: &[Q]) -> Pairs<'_, Q> {
+        match self {
+            Self::Within(_) => Pairs::Within(&samples[0]),
+            Self::Between(..) => Pairs::Between(&samples[0], &samples[1]),
+            Self::Diagonal(_) => Pairs::Diagonal(&samples[0]),
+        }
+    }
+
+    /// Builds the result from `kernel(x, i, y, j)`, the value for path `i` of sample `x` and path
+    /// `j` of sample `y`. It checks the size, uses symmetry and threads, and refuses NaN.
+    pub fn map(
+        self,
+        run: Run<'_>,
+        kernel: impl Fn(&P, usize, &P, usize) -> f64 + Sync,
+    ) -> Result<DMatrix<P::Real>, Error> {
+        let (layout, samples) = (Layout::of(self, 1)?, self.samples());
+        let (x, y) = (samples[0], samples[samples.len() - 1]);
+        let mut matrices = layout.assemble(&vec![0; layout.paths()], 1, |pairs| {
+            run.map("kernel", pairs.len(), 1e3, |index| {
+                Ok(kernel(x, pairs[index].x, y, pairs[index].y - layout.columns().start))
+            })
+        })?;
+        Ok(matrices.remove(0))
+    }
+}
+
+/// A positive definite kernel on paths.
+///
+/// ```
+/// use sigmoments_kernel::{DMatrix, Error, Pairs, PathKernel};
+/// use sigmoments_path::Batch;
+/// use sigmoments_run::Run;
+///
+/// /// Compares the highest values that two paths reach.
+/// struct Summit;
+///
+/// impl PathKernel for Summit {
+///     fn evaluate(&self, pairs: Pairs<'_, Batch>, run: Run<'_>) -> Result<DMatrix<f64>, Error> {
+///         let summit = |batch: &Batch, i| batch.path(i).channel(0).fold(f64::MIN, f64::max);
+///         pairs.map(run, |x, i, y, j| (-(summit(x, i) - summit(y, j)).powi(2)).exp())
+///     }
+/// }
+///
+/// let paths = Batch::from_paths(1, [[0.0, 1.0], [1.0, 0.0]])?;
+/// assert_eq!(Summit.gram(&paths, Run::default())?[(0, 1)], 1.0);
+/// # Ok::<(), Error>(())
+/// ```
+pub trait PathKernel<P: Paths = Batch>: Sync {
+    /// The kernel's values on `pairs`. They are finite, or else this is an error.
+    fn evaluate(&self, pairs: Pairs<'_, P>, run: Run<'_>) -> Result<DMatrix<P::Real>, Error>;
+
+    /// K(X, X).
+    fn gram(&self, paths: &P, run: Run<'_>) -> Result<DMatrix<P::Real>, Error> {
+        self.evaluate(Pairs::Within(paths), run)
+    }
+
+    /// A row of features per path whose inner products are the kernel, if it has such features.
+    /// A test then needs no Gram matrix.
+    fn features(&self, _paths: &P, _run: Run<'_>) -> Result<Option<DMatrix<P::Real>>, Error> {
+        Ok(None)
+    }
+
+    /// The least and the greatest value that the kernel can take, if it is bounded.
+    fn range(&self) -> Option<[f64; 2]> {
+        None
+    }
+}
+
+/// Normalized features are 1 at level 0, and the rest have a squared norm below the bound less 1.
+pub(crate) fn normalized_range(
+    normalization: Option<&sigmoments_normalization::Normalization>,
+) -> Option<[f64; 2]> {
+    normalization.map(|normalization| [2.0 - normalization.bound(), normalization.bound()])
+}

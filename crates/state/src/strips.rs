@@ -1,0 +1,168 @@
+//! From values of κ to inner products of increments.
+
+use crate::lift::Grid;
+use crate::{Lift, Span};
+use sigmoments_path::Coordinate;
+use sigmoments_simd::{Buffer, Isa, Lanes, Level, Real, Task};
+use std::ops::Range;
+
+/// How many columns a grid evaluates together.
+pub(crate) const COLUMN_GROUP: usize = 4;
+/// How many rows of κ are held at a time. With the columns, they stay in the first-level cache.
+const ROWS: usize = 4;
+
+/// A few rows of ⟨Δφ(xᵢ), Δφ(yⱼ)⟩, a pair of paths to a lane.
+#[derive(Clone, Copy, Debug)]
+pub struct Strip<'a, T> {
+    /// Laid out (row, column, lane), with rows `stride` values apart.
+    pub values: &'a [T],
+    /// The distance between rows in `values`.
+    pub stride: usize,
+    /// The number of rows.
+    pub rows: usize,
+    /// The number of values in a row: columns times lanes.
+    pub row_len: usize,
+}
+
+impl<T> Strip<'_, T> {
+    /// One row, laid out (column, lane).
+    #[inline(always)]
+    pub fn row(&self, index: usize) -> &[T] {
+        &self.values[index * self.stride..][..self.row_len]
+    }
+}
+
+/// One thread's source of [`Strip`]s.
+pub struct Strips<'a, T> {
+    lift: &'a Lift<'a, T>,
+    grid: Box<dyn Grid<T> + 'a>,
+    level: Level,
+    /// What the grid holds as its columns.
+    columns: (Vec<Span>, Range<usize>),
+    values: Buffer<T>,
+    /// The last row's κ(x, yⱼ₊₁) − κ(x, yⱼ).
+    across: Buffer<T>,
+    scales: Vec<T>,
+}
+
+impl<'a, T: Real> Strips<'a, T> {
+    /// Prepares to read `lift` on vectors of `level`.
+    pub fn new(lift: &'a Lift<'a, T>, level: Level) -> Self {
+        let (values, across) = (Buffer::default(), Buffer::default());
+        Self {
+            lift,
+            grid: lift.source.grid(level),
+            level,
+            columns: (Vec::new(), 0..0),
+            values,
+            across,
+            scales: Vec::new(),
+        }
+    }
+
+    /// Hands `visit` the inner products of the first `row_steps` steps of `rows` with the
+    /// `column_steps` of `columns`, from the top down. Both sides have a span for every lane.
+    pub fn for_each(
+        &mut self,
+        rows: &[Span],
+        row_steps: usize,
+        columns: &[Span],
+        column_steps: Range<usize>,
+        visit: &mut dyn FnMut(Strip<'_, T>),
+    ) {
+        // The linear kernel's grid holds increments: differencing first is what keeps it accurate.
+        let extra = usize::from(self.lift.linear.is_none());
+        let width = self.level.width::<T>();
+        let points = (column_steps.len() + extra).next_multiple_of(COLUMN_GROUP);
+        let points = column_steps.start..column_steps.start + points;
+        if self.columns.0 != columns || self.columns.1 != points {
+            self.grid.set_columns(columns, points.clone());
+            self.columns.0.clear();
+            self.columns.0.extend(columns);
+            self.columns.1 = points.clone();
+        }
+        let (stride, row_len) = (points.len() * width, column_steps.len() * width);
+        self.across.resize(row_len);
+        self.scales.clear();
+        self.scales
+            .extend(rows.iter().zip(columns).map(|(row, column)| T::of(row.scale * column.scale)));
+
+        for first in (0..row_steps + extra).step_by(ROWS) {
+            let count = ROWS.min(row_steps + extra - first);
+            let values = self.values.resize(count.next_multiple_of(2) * stride);
+            self.grid.fill(rows, first..first + count.next_multiple_of(2), values);
+            let values = &mut values[..count * stride];
+            if extra == 1 {
+                if self.lift.basepoint {
+                    zero_at_origin(rows, first, values.iter_mut().take(stride), width);
+                    let first_column = values.chunks_mut(stride).flat_map(|row| &mut row[..width]);
+                    zero_at_origin(columns, points.start, first_column, width);
+                }
+                let (across, scales) = (&mut *self.across, &self.scales[..]);
+                self.level.run(Differences {
+                    values,
+                    stride,
+                    across,
+                    scales,
+                    floor: self.lift.peak,
+                });
+            }
+            let skipped = if first == 0 { extra } else { 0 };
+            visit(Strip {
+                values: &values[skipped * stride..],
+                stride,
+                rows: count - skipped,
+                row_len,
+            });
+        }
+    }
+}
+
+/// Clears the lanes of `values` in which the point at `offset` is the basepoint.
+fn zero_at_origin<'a, T: Real>(
+    spans: &[Span],
+    offset: usize,
+    values: impl Iterator<Item = &'a mut T>,
+    width: usize,
+) {
+    if offset == 0 {
+        let at_origin = spans[..width].iter().cycle().map(|span| span.first == 0);
+        values
+            .zip(at_origin)
+            .filter(|(_, at_origin)| *at_origin)
+            .for_each(|(value, _)| *value = T::zero());
+    }
+}
+
+/// Replaces κ by its double differences, in place.
+struct Differences<'a, T> {
+    values: &'a mut [T],
+    stride: usize,
+    across: &'a mut [T],
+    scales: &'a [T],
+    /// Added to every κ. It cancels, but first rounds away the far tail of a kernel of distance,
+    /// whose products would be subnormal and, on many processors, very slow.
+    floor: f64,
+}
+
+impl<T: Real> Task<T> for Differences<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Isa>(self, lanes: Lanes<S, T>) {
+        let (width, scale, floor) =
+            (lanes.width(), lanes.load(self.scales), lanes.constant(self.floor));
+        for row in self.values.chunks_exact_mut(self.stride) {
+            let mut cells = row.chunks_exact_mut(width);
+            let Some(mut cell) = cells.next() else { return };
+            let mut left = lanes.load(cell) + floor;
+            for (next, above) in cells.zip(self.across.chunks_exact_mut(width)) {
+                let right = lanes.load(next) + floor;
+                let across = right - left;
+                ((across - lanes.load(above)) * scale).store(cell);
+                across.store(above);
+                (cell, left) = (next, right);
+            }
+        }
+    }
+}
