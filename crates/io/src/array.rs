@@ -1,0 +1,217 @@
+//! numpy's arrays.
+
+use crate::assemble::Assembler;
+use crate::{Clock, Dataset, Error, ReadOptions};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+use sigmoments_path::Batch;
+use sigmoments_run::limits;
+use std::io::{BufReader, Read};
+
+const AXES: [&str; 3] = ["path", "time", "channel"];
+
+struct Array {
+    values: Vec<f64>,
+    shape: Vec<usize>,
+    fortran: bool,
+}
+
+pub(crate) fn read_npy(file: impl Read, options: &ReadOptions) -> Result<Dataset, Error> {
+    let mut reader = BufReader::new(file);
+    let header = read_header(&mut reader)?;
+    load(&header, reader)?.into_dataset(options)
+}
+
+fn read_header(reader: impl Read) -> Result<NpyHeader, Error> {
+    NpyHeader::from_reader(reader).map_err(|error| {
+        Error::new(format!(
+            "this is not a valid npy array ({error}); save it again with numpy.save"
+        ))
+    })
+}
+
+/// Reads an array in memory, laid out in C order, as if it were an npy file. NaN marks missing values.
+pub fn read_array(
+    values: Vec<f64>,
+    shape: &[usize],
+    options: &ReadOptions,
+) -> Result<Dataset, Error> {
+    crate::named(
+        "the array",
+        Array { values, shape: shape.to_vec(), fortran: false }.into_dataset(options),
+    )
+}
+
+fn load(header: &NpyHeader, mut reader: impl Read) -> Result<Array, Error> {
+    let refuse = |kind: &str| {
+        Error::new(format!(
+            "the array holds {kind} ({}); save it as numbers, padding short paths with NaN",
+            header.dtype().descr()
+        ))
+    };
+    let DType::Plain(kind) = header.dtype() else { return Err(refuse("records")) };
+    let (size, big) = (kind.size_field() as usize, kind.endianness() == Endianness::Big);
+    // Each takes a value's bytes as the low end of a word.
+    let convert: fn(u64, usize) -> f64 = match (kind.type_char(), size) {
+        (TypeChar::Float, 8) => |bits, _| f64::from_bits(bits),
+        (TypeChar::Float, 4) => |bits, _| f32::from_bits(bits as u32).into(),
+        (TypeChar::Float, 2) => |bits, _| half_precision(bits),
+        (TypeChar::Int, 1..=8) => {
+            |bits, size| ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64
+        }
+        (TypeChar::Uint | TypeChar::Bool, 1..=8) => |bits, _| bits as f64,
+        (TypeChar::Object, _) => return Err(refuse("Python objects")),
+        _ => return Err(refuse("values of an unsupported type")),
+    };
+    let count = header.shape().iter().map(|&side| side as f64).product();
+    let count = limits::fit::<f64>(
+        count,
+        || format!("an array of shape {:?}", header.shape()),
+        "split it",
+    )?;
+
+    // The vector grows with what is really there, whatever the header claims.
+    let (mut values, mut chunk) = (Vec::new(), vec![0; size << 13]);
+    while values.len() < count {
+        let chunk = &mut chunk[..size * (count - values.len()).min(1 << 13)];
+        reader.read_exact(chunk).map_err(|error| {
+            Error::new(format!(
+                "the data ends before its shape {:?} is filled ({error}); save it again",
+                header.shape()
+            ))
+        })?;
+        values.extend(chunk.chunks_exact(size).map(|bytes| {
+            let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+            let bits = match <[u8; 8]>::try_from(bytes) {
+                _ if big => bytes.iter().fold(0, append),
+                Ok(word) => u64::from_le_bytes(word),
+                Err(_) => bytes.iter().rfold(0, append),
+            };
+            convert(bits, size)
+        }));
+    }
+    Ok(Array {
+        values,
+        shape: header.shape().iter().map(|&side| side as usize).collect(),
+        fortran: header.order() == Order::Fortran,
+    })
+}
+
+fn half_precision(bits: u64) -> f64 {
+    let fraction = (bits & 0x3ff) as f64 / 1024.0;
+    let size = match (bits >> 10 & 31) as i32 {
+        0 => fraction * 2f64.powi(-14),
+        31 if fraction > 0.0 => f64::NAN,
+        31 => f64::INFINITY,
+        exponent => (1.0 + fraction) * 2f64.powi(exponent - 15),
+    };
+    if bits >> 15 == 1 { -size } else { size }
+}
+
+impl Array {
+    fn into_dataset(self, options: &ReadOptions) -> Result<Dataset, Error> {
+        let shape = &self.shape;
+        let count = shape.iter().try_fold(1usize, |count, &side| count.checked_mul(side));
+        if !(1..=3).contains(&shape.len())
+            || self.values.is_empty()
+            || count != Some(self.values.len())
+        {
+            return Err(Error::new(format!(
+                "the array has the shape {shape:?}, with {} axes; give (path, time) or (path, time, channel), with no empty axis",
+                shape.len()
+            )));
+        }
+        let given: Option<Vec<&str>> =
+            options.axes.as_ref().map(|axes| axes.split(',').map(str::trim).collect());
+        let axes = given.unwrap_or_else(|| {
+            if shape.len() == 1 { vec!["time"] } else { AXES[..shape.len()].to_vec() }
+        });
+        let places = AXES.map(|name| axes.iter().position(|&axis| axis == name));
+        if axes.len() != shape.len() || places.iter().flatten().count() != shape.len() {
+            return Err(Error::new(format!(
+                "--axes {} does not fit the shape {shape:?}; name each axis once, as path, time or channel",
+                axes.join(",")
+            )));
+        }
+        let sizes = places.map(|place| place.map_or(1, |axis| shape[axis]));
+        let stride = |axis: usize| {
+            if self.fortran { &shape[..axis] } else { &shape[axis + 1..] }.iter().product::<usize>()
+        };
+        let strides = places.map(|place| place.map_or(0, stride));
+        let mut notes = vec![format!("an array of shape {shape:?}, read as ({})", axes.join(", "))];
+        if options.axes.is_none() && sizes[2] > sizes[1] {
+            notes.push(
+                "if it is (path, channel, time), as sktime writes, pass --axes path,channel,time"
+                    .into(),
+            );
+        }
+
+        let in_order = !self.fortran && places.iter().flatten().is_sorted();
+        let dataset = if in_order && self.values.iter().all(|value| value.is_finite()) {
+            Dataset { notes, ..Batch::from_array(self.values, sizes)?.into() }
+        } else {
+            let (mut assembler, mut points) = (Assembler::new(sizes[2], Clock::Steps), Vec::new());
+            for path in 0..sizes[0] {
+                points.clear();
+                for time in 0..sizes[1] {
+                    points.extend((0..sizes[2]).map(|channel| {
+                        self.values[path * strides[0] + time * strides[1] + channel * strides[2]]
+                    }));
+                }
+                assembler.push(&points, &[])?;
+            }
+            assembler.finish(notes)?
+        };
+        dataset.with_columns(&options.columns)
+    }
+}
+
+/// Reads the array that the options name, or the only one that can hold paths. A numeric array
+/// called `y` or `labels` with a value per path gives the classes.
+#[cfg(feature = "npz")]
+pub(crate) fn read_npz(file: std::fs::File, options: &ReadOptions) -> Result<Dataset, Error> {
+    use crate::options::{listed, same_name};
+
+    let broken = |error| {
+        Error::new(format!(
+            "this is not a valid npz archive ({error}); save it again with numpy.savez"
+        ))
+    };
+    let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(broken)?;
+    let mut members = Vec::new();
+    for index in 0..archive.len() {
+        let mut member = archive.by_index(index).map_err(broken)?;
+        let name = String::from_utf8_lossy(member.name_raw()).trim_end_matches(".npy").to_owned();
+        members.push((index, name, read_header(&mut member)?));
+    }
+    let holds_paths = |(_, name, header): &&(usize, String, NpyHeader)| match &options.sheet {
+        Some(wanted) => name == wanted,
+        None => members.len() == 1 || header.shape().len() >= 2,
+    };
+    let [(index, name, _)] = members.iter().filter(holds_paths).collect::<Vec<_>>()[..] else {
+        return Err(Error::new(format!(
+            "its arrays are {}; choose one with --sheet",
+            listed(members.iter().map(|member| &member.1))
+        )));
+    };
+    let mut load_member = |index: usize| {
+        let mut member = archive.by_index(index).map_err(broken)?;
+        load(&read_header(&mut member)?, member)
+    };
+    let mut dataset = load_member(*index)?.into_dataset(options)?;
+    dataset.notes.insert(0, format!("the array {name}"));
+    let is_labels = |name: &str| {
+        options
+            .label_column
+            .as_ref()
+            .map_or(["y", "label", "labels"].contains(&name), |wanted| same_name(wanted, name))
+    };
+    if let Some((index, name, _)) = members
+        .iter()
+        .find(|(_, name, header)| is_labels(name) && header.shape() == [dataset.paths.len() as u64])
+        && let Ok(labels) = load_member(*index)
+    {
+        dataset.labels = Some(labels.values.iter().map(f64::to_string).collect());
+        dataset.notes.push(format!("classes from the array {name}"));
+    }
+    Ok(dataset)
+}

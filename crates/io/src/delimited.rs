@@ -1,0 +1,127 @@
+//! Text tables: CSV, TSV, and columns lined up with spaces.
+
+use crate::table::{Builder, Cell};
+use crate::{Dataset, Decimal, Error, ReadOptions, date, number};
+use std::io::{BufRead, BufReader, Read};
+
+/// How much of a file is looked at to choose its separator.
+const HEAD: u64 = 1 << 15;
+/// In order of preference. A space stands for any run of spaces.
+const SEPARATORS: [(u8, &str); 5] =
+    [(b'\t', "tabs"), (b';', "semicolons"), (b'|', "bars"), (b',', "commas"), (b' ', "spaces")];
+
+/// `label_first` says that the file's name is like the UCR archive's, whose rows begin with a label.
+pub(crate) fn read(
+    text: &mut dyn Read,
+    label_first: bool,
+    options: &ReadOptions,
+) -> Result<Dataset, Error> {
+    let mut head = Vec::new();
+    text.take(HEAD).read_to_end(&mut head)?;
+    if head.contains(&0) {
+        return Err(Error::new(
+            "this is not UTF-8 text; save it as UTF-8, or give it the extension of its format",
+        ));
+    }
+    let separator = match options.separator {
+        Some(character) => u8::try_from(character)
+            .ok()
+            .filter(u8::is_ascii)
+            .ok_or_else(|| Error::new("--separator must be an ASCII character"))?,
+        None => separator(&head, options)?,
+    };
+    let mut builder = Builder::new(options, Some(separator), label_first);
+    for_each_record(&mut head.chain(text), separator, &mut |line, record| {
+        builder.push(line, record.iter().map(Cell::Text))
+    })?;
+    let name = SEPARATORS
+        .iter()
+        .find(|known| known.0 == separator)
+        .map(|known| format!("text separated by {}", known.1));
+    builder.finish(name.unwrap_or("text".into()))
+}
+
+fn for_each_record(
+    text: &mut dyn Read,
+    separator: u8,
+    visit: &mut dyn FnMut(u64, &csv::ByteRecord) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut record = csv::ByteRecord::new();
+    if separator == b' ' {
+        for (number, line) in (1..).zip(BufReader::new(text).split(b'\n')) {
+            record.clear();
+            record.extend(line?.split(u8::is_ascii_whitespace).filter(|cell| !cell.is_empty()));
+            visit(number, &record)?;
+        }
+        return Ok(());
+    }
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .buffer_capacity(1 << 16)
+        .from_reader(text);
+    let mut line = 0;
+    while reader.read_byte_record(&mut record).map_err(Error::new)? {
+        // The reader counts line feeds, and may not have passed this record's yet.
+        line = (line + 1).max(reader.position().line() - 1);
+        visit(line, &record)?;
+    }
+    Ok(())
+}
+
+/// The separator under which most of `head` falls into numbers and dates.
+fn separator(head: &[u8], options: &ReadOptions) -> Result<u8, Error> {
+    let is_value = |cell: &[u8]| {
+        [Decimal::Point, Decimal::Comma].iter().any(|&mark| number::parse(cell, mark).is_some())
+            || std::str::from_utf8(cell).ok().and_then(date::parse).is_some()
+    };
+    // A separator that splits nothing leaves one column, which is tried first as the last resort.
+    let mut best = (0.0, b'\t');
+    for (separator, _) in SEPARATORS {
+        let (mut values, mut total, mut split_rows, mut rows) = (0, 0, 0, 0);
+        for_each_record(&mut { head }, separator, &mut |_, record| {
+            let cells = || record.iter().map(<[u8]>::trim_ascii).filter(|cell| !cell.is_empty());
+            let bytes: usize = cells().filter(|cell| is_value(cell)).map(<[u8]>::len).sum();
+            (values, total) = (values + bytes, total + cells().map(<[u8]>::len).sum::<usize>());
+            (split_rows, rows) = (
+                split_rows + usize::from(bytes > 0 && record.len() > 1),
+                rows + usize::from(bytes > 0),
+            );
+            Ok(())
+        })?;
+        let score = values as f64 / total.max(1) as f64;
+        // Commas and spaces also stand inside numbers and dates, so they must do clearly better.
+        if 2 * split_rows > rows && score > best.0 * 1.05 {
+            best = (score, separator);
+        }
+    }
+    let lines = || {
+        head.split(|byte| b"\r\n".contains(byte))
+            .map(<[u8]>::trim_ascii)
+            .filter(|line| !line.is_empty())
+    };
+    let is_one_value = |line: &[u8]| {
+        number::parse(line, Decimal::Comma).is_some() || (best.1 == b' ' && is_value(line))
+    };
+    let mut body = lines().skip_while(|line| {
+        !line.iter().any(u8::is_ascii_digit) || line.first().is_some_and(u8::is_ascii_alphabetic)
+    });
+    let titles = lines().count() - body.clone().count();
+    if best.1 != b','
+        || options.decimal == Some(Decimal::Point)
+        || body.clone().count() == 0
+        || !body.all(|line| is_one_value(line) || number::is_missing(line))
+    {
+        return Ok(best.1);
+    }
+    // Every line reads both as two whole numbers and as one with a decimal comma.
+    match titles.checked_sub(1).and_then(|last| lines().nth(last)) {
+        Some(header) => Ok(if header.contains(&b',') { b',' } else { b';' }),
+        None if options.decimal == Some(Decimal::Comma) => Ok(b';'),
+        None if lines().all(|line| line.len() <= 4) => Ok(b','),
+        None => Err(Error::new(
+            "each line may be two whole numbers or one with a decimal comma; pass --decimal point or --decimal comma",
+        )),
+    }
+}

@@ -1,0 +1,168 @@
+//! Files to batches and back.
+//!
+//! The main function is [`read`], which takes a file as people save it and returns a [`Dataset`]:
+//! the paths, and a plain account of how the file was read. Where a file can honestly be read in
+//! two ways, it is an error that names the [`ReadOptions`] that settle it. Nothing is guessed in
+//! silence, because a misread file would become a confident p-value.
+//!
+//! The formats npz, xlsx and Parquet are features, all on by default.
+//!
+//! ```
+//! use sigmoments_io::{ReadOptions, read_text};
+//!
+//! let text = "id;t;price\na;0;1,5\nb;0;2\na;1;2,5\nb;1;4\n";
+//! let dataset = read_text("prices.csv", text.as_bytes(), &ReadOptions::default())?;
+//! assert_eq!(dataset.paths.values(), [1.5, 2.5, 2.0, 4.0]);
+//! # Ok::<(), sigmoments_io::Error>(())
+//! ```
+
+mod array;
+mod assemble;
+mod dataset;
+mod date;
+mod delimited;
+mod folder;
+mod number;
+mod options;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod table;
+mod ts;
+mod write;
+#[cfg(feature = "xlsx")]
+mod xlsx;
+
+pub use array::read_array;
+pub use dataset::{Clock, Dataset};
+pub use options::{DateOrder, Decimal, Layout, ReadOptions};
+pub use table::{Cell, read_rows};
+pub use write::{check_format, write_atomically, write_matrix, write_paths};
+
+use sigmoments_run::limits::{Bytes, MAX_BYTES};
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+/// Why a file could not be read or written. The message names the place, the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+#[error("{file}{}{}: {problem}", .line.map(|line| format!(", line {line}")).unwrap_or_default(), .column.as_ref().map(|column| format!(", column {column}")).unwrap_or_default())]
+pub struct Error {
+    /// The file's name.
+    pub file: String,
+    /// The line or row, counted from 1.
+    pub line: Option<u64>,
+    /// The column's number, counted from 1, and its name if it has one.
+    pub column: Option<String>,
+    /// What is wrong, and what to do.
+    pub problem: String,
+    /// The memory that was refused, if that is the problem.
+    #[source]
+    pub size: Option<Bytes>,
+}
+
+impl Error {
+    fn new(problem: impl Display) -> Self {
+        Self {
+            file: String::new(),
+            line: None,
+            column: None,
+            problem: problem.to_string(),
+            size: None,
+        }
+    }
+
+    fn at(self, line: u64) -> Self {
+        Self { line: self.line.or(Some(line)), ..self }
+    }
+
+    fn in_file(self, file: impl Display) -> Self {
+        if self.file.is_empty() { Self { file: file.to_string(), ..self } } else { self }
+    }
+}
+
+impl From<sigmoments_run::Error> for Error {
+    fn from(error: sigmoments_run::Error) -> Self {
+        let size = if let sigmoments_run::Error::TooLarge { size, .. } = error {
+            Some(size)
+        } else {
+            None
+        };
+        Self { size, ..Self::new(error) }
+    }
+}
+
+impl From<sigmoments_path::Error> for Error {
+    fn from(error: sigmoments_path::Error) -> Self {
+        if let sigmoments_path::Error::Run(error) = error { error.into() } else { Self::new(error) }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(error)
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Reads a file, whose extension gives its format, or a folder with a file per path.
+pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Dataset, Error> {
+    let path = path.as_ref();
+    let dataset =
+        if path.is_dir() { folder::read(path, options) } else { read_file(path, options) };
+    named(path.display(), dataset)
+}
+
+fn named(name: impl Display, dataset: Result<Dataset, Error>) -> Result<Dataset, Error> {
+    match dataset {
+        Ok(dataset) => Ok(Dataset { name: name.to_string(), ..dataset }),
+        Err(error) => Err(error.in_file(name)),
+    }
+}
+
+fn read_file(path: &Path, options: &ReadOptions) -> Result<Dataset, Error> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size as f64 > MAX_BYTES {
+        let problem = format!(
+            "the file has {}, and the limit is {}; split it",
+            Bytes(size as f64),
+            Bytes(MAX_BYTES)
+        );
+        return Err(Error { size: Some(Bytes(size as f64)), ..Error::new(problem) });
+    }
+    match extension(path).as_str() {
+        "npy" => array::read_npy(file, options),
+        #[cfg(feature = "npz")]
+        "npz" => array::read_npz(file, options),
+        #[cfg(feature = "xlsx")]
+        "xlsx" | "xlsm" => xlsx::read(file, options),
+        #[cfg(feature = "parquet")]
+        "parquet" | "pq" => parquet::read(file, options),
+        #[allow(
+            unreachable_patterns,
+            reason = "the first few are reached when their feature is off"
+        )]
+        other @ ("npz" | "xlsx" | "xlsm" | "parquet" | "pq" | "xls" | "ods" | "json" | "pkl"
+        | "mat" | "h5" | "gz" | "zip" | "arff") => Err(Error::new(format!(
+            "this build cannot read .{other} files; save the data as CSV or npy"
+        ))),
+        _ => read_text(&path.display().to_string(), file, options),
+    }
+}
+
+/// Reads a text format from memory or a stream. The extension of `name` tells which.
+pub fn read_text(name: &str, reader: impl Read, options: &ReadOptions) -> Result<Dataset, Error> {
+    let mut text = encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(reader);
+    let dataset = match extension(name.as_ref()).as_str() {
+        "ts" => ts::read(&mut text, options),
+        other => delimited::read(&mut text, matches!(other, "tsv" | "txt"), options),
+    };
+    named(name, dataset)
+}

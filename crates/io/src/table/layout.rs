@@ -1,0 +1,270 @@
+//! Choosing a table's layout, and reading the paths off.
+
+use super::Table;
+use super::names::{self, Sequence};
+use super::roles::Roles;
+use crate::assemble::Assembler;
+use crate::{Clock, Dataset, Error, Layout, ReadOptions};
+use std::collections::HashMap;
+
+/// With fewer numbered columns than this, such as `x1, x2, x3`, they may well be channels.
+const MANY_COLUMNS: usize = 8;
+
+pub(super) fn read(
+    table: &Table,
+    options: &ReadOptions,
+    label_first: bool,
+    mut notes: Vec<String>,
+) -> Result<Dataset, Error> {
+    let mut roles = Roles::assign(table, options, label_first)?;
+    let layout = options.layout.map_or_else(|| choose(table, &roles, options), Ok)?;
+    for &column in
+        roles.ids.iter().chain(&roles.others).chain(&roles.label).filter(|&&column| {
+            table.columns[column].words.iter().any(|word| names::is_summary(word))
+        })
+    {
+        let last = table.rows() - 1;
+        if names::is_summary(&table.word(last, column))
+            && table.word(last.saturating_sub(1), column) != table.word(last, column)
+        {
+            return Err(table.error(
+                table.lines[last],
+                column,
+                "this row sums up the others; remove it",
+            ));
+        }
+    }
+    // Columns that this layout has no use for.
+    let (unused_ids, unused_times) = (layout != Layout::Long, layout == Layout::Rows);
+    roles.others.extend(
+        roles
+            .ids
+            .extract_if(.., |_| unused_ids)
+            .chain(roles.times.extract_if(.., |_| unused_times)),
+    );
+    roles.others.sort_unstable();
+
+    let (shape, data) = match layout {
+        Layout::Rows => ("a row per path", "points"),
+        Layout::Columns => ("a column per path", "paths"),
+        Layout::Long => ("a row per point", "channels"),
+        Layout::Series => ("one series", "channels"),
+    };
+    notes.push(shape.into());
+    let described = [
+        (data, &roles.data[..]),
+        ("ids", &roles.ids),
+        ("times", &roles.times),
+        ("classes", roles.label.as_slice()),
+    ];
+    notes.extend(
+        described
+            .iter()
+            .filter(|(_, columns)| !columns.is_empty())
+            .map(|(role, columns)| format!("{role} from {}", table.titles(columns))),
+    );
+    notes.extend(
+        (!roles.others.is_empty())
+            .then(|| format!("{} not read as data", table.titles(&roles.others))),
+    );
+    match layout {
+        Layout::Rows => by_row(table, &roles, options, notes),
+        _ => by_point(table, &roles, layout, options, notes),
+    }
+}
+
+fn choose(table: &Table, roles: &Roles, options: &ReadOptions) -> Result<Layout, Error> {
+    let names = roles.data.iter().map(|&column| table.columns[column].name.as_str());
+    let (count, chosen, timed) =
+        (roles.data.len(), !options.columns.is_empty(), !roles.times.is_empty());
+    let sequence = if table.has_header { names::sequence(names) } else { Some(Sequence::Numbers) }
+        .filter(|_| count > 1);
+    let spans_time = sequence == Some(Sequence::Times);
+    let unclear = |a: &str, b: &str| {
+        Err(Error::new(format!("the columns {} may be {a}, or {b}", table.titles(&roles.data))))
+    };
+    let (series, columns, rows) = (
+        "the channels of one series (pass --layout series, or pick them with --columns)",
+        "a path each (pass --layout columns)",
+        "the points of a path in each row (pass --layout rows)",
+    );
+    if options.id_column.is_some() && !spans_time && timed {
+        return Ok(Layout::Long);
+    }
+    if roles.ids.iter().all(|&id| table.repeats(id)) && !roles.ids.is_empty() {
+        return match sequence {
+            Some(Sequence::Times) => Ok(Layout::Rows),
+            Some(_) if !timed && count >= MANY_COLUMNS => {
+                unclear("channels with a row per point (pass --layout long)", rows)
+            }
+            _ => Ok(Layout::Long),
+        };
+    }
+    match sequence {
+        _ if count == 1 => Ok(Layout::Series),
+        Some(Sequence::Times) => Ok(Layout::Rows),
+        Some(Sequence::Paths) => Ok(Layout::Columns),
+        _ if timed && chosen => Ok(Layout::Series),
+        _ if timed => unclear(series, &format!("{columns}, or {rows}")),
+        _ if !roles.ids.is_empty() || roles.label.is_some() && sequence.is_some() => {
+            Ok(Layout::Rows)
+        }
+        _ if chosen => Ok(Layout::Series),
+        Some(Sequence::Numbers) => Ok(Layout::Rows),
+        Some(Sequence::Other) if count >= MANY_COLUMNS => Ok(Layout::Rows),
+        _ => unclear(series, &format!("{columns}, or {rows}")),
+    }
+}
+
+fn by_row(
+    table: &Table,
+    roles: &Roles,
+    options: &ReadOptions,
+    notes: Vec<String>,
+) -> Result<Dataset, Error> {
+    let (clock, times) = table.header_times(&roles.data, options)?;
+    let mut order: Vec<(f64, usize)> = (0..)
+        .zip(&roles.data)
+        .map(|(place, &column)| (times.get(place).copied().unwrap_or(place as f64), column))
+        .collect();
+    order.sort_by(|a, b| a.0.total_cmp(&b.0));
+    if let Some(pair) = order.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        return Err(table.error(
+            table.lines[0].saturating_sub(1),
+            pair[1].1,
+            "this time heads two columns; keep one",
+        ));
+    }
+    let (times, columns): (Vec<f64>, Vec<usize>) = order.into_iter().unzip();
+    let (mut assembler, mut points, in_order) =
+        (Assembler::new(1, clock), Vec::new(), columns.is_sorted());
+    for row in 0..table.rows() {
+        let reach = if in_order {
+            columns.partition_point(|&column| column < table.row(row).len())
+        } else {
+            columns.len()
+        };
+        points.clear();
+        points.extend(columns[..reach].iter().map(|&column| table.cell(row, column)));
+        assembler.push(&points, &times).map_err(|error| error.at(table.lines[row]))?;
+    }
+    let labels =
+        roles.label.map(|label| (0..table.rows()).map(|row| table.word(row, label)).collect());
+    Ok(Dataset { labels, ..assembler.finish(notes)? })
+}
+
+/// The three layouts in which a row is a moment in time.
+fn by_point(
+    table: &Table,
+    roles: &Roles,
+    layout: Layout,
+    options: &ReadOptions,
+    mut notes: Vec<String>,
+) -> Result<Dataset, Error> {
+    if layout == Layout::Long && roles.ids.is_empty() {
+        return Err(Error::new(
+            "no column says which path a row belongs to; name it with --id-column",
+        ));
+    }
+    let (clock, times) = table.times(&roles.times, options, &mut notes)?;
+    let mut groups = groups(table, roles, clock, &times)?;
+    let channels: Vec<&[usize]> =
+        if layout == Layout::Columns { roles.data.chunks(1).collect() } else { vec![&roles.data] };
+    let (mut assembler, mut labels) = (
+        Assembler::new(channels[0].len(), clock),
+        Some(Vec::new()).filter(|_| layout != Layout::Columns),
+    );
+    let (mut points, mut own_times, mut reordered) = (Vec::new(), Vec::new(), false);
+    for rows in &mut groups {
+        if clock != Clock::Steps {
+            reordered |= !rows.is_sorted_by(|&a, &b| times[a] <= times[b]);
+            rows.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
+            if let Some(pair) = rows.windows(2).find(|pair| times[pair[0]] == times[pair[1]]) {
+                let problem = format!(
+                    "this path has the same time on line {}; remove one row, or name the column that tells paths apart with --id-column",
+                    table.lines[pair[0]]
+                );
+                return Err(table.error(table.lines[pair[1]], roles.times[0], problem));
+            }
+            own_times.clear();
+            own_times.extend(rows.iter().map(|&row| times[row]));
+        }
+        for columns in &channels {
+            points.clear();
+            rows.iter().for_each(|&row| {
+                points.extend(columns.iter().map(|&column| table.cell(row, column)))
+            });
+            assembler.push(&points, &own_times).map_err(|error| error.at(table.lines[rows[0]]))?;
+        }
+        let class = roles.label.and_then(|label| class_of(table, rows, label));
+        labels = labels.zip(class).map(|(mut labels, class)| {
+            labels.push(class);
+            labels
+        });
+    }
+    notes.extend(reordered.then(|| "rows sorted by time".into()));
+    notes.extend(roles.label.filter(|_| labels.is_none()).map(|label| {
+        format!("{} varies within a path, so it gives no classes", table.title(label))
+    }));
+    let named = table.has_header && layout != Layout::Columns;
+    let channel_names =
+        named.then(|| roles.data.iter().map(|&column| table.title(column)).collect());
+    Ok(Dataset { labels, channel_names, ..assembler.finish(notes)? })
+}
+
+/// The one label that a path's rows give.
+fn class_of(table: &Table, rows: &[usize], label: usize) -> Option<String> {
+    let mut labelled = rows.iter().copied().filter(|&row| !table.cell(row, label).is_nan());
+    let Some(first) = labelled.next() else { return Some(String::new()) };
+    labelled
+        .all(|row| table.cell(row, label) == table.cell(first, label))
+        .then(|| table.word(first, label))
+}
+
+/// Each path's rows, with paths in order of appearance.
+fn groups(
+    table: &Table,
+    roles: &Roles,
+    clock: Clock,
+    times: &[f64],
+) -> Result<Vec<Vec<usize>>, Error> {
+    let by = |keys: &[usize]| {
+        let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<usize>>::new());
+        let (mut key, mut previous, mut place) = (Vec::new(), None, 0);
+        for row in 0..table.rows() {
+            key.clear();
+            key.extend(keys.iter().map(|&column| table.cell(row, column).to_bits()));
+            if previous.as_ref() != Some(&key) {
+                if let Some(&column) =
+                    roles.ids.iter().find(|&&column| table.cell(row, column).is_nan())
+                {
+                    return Err(table.error(
+                        table.lines[row],
+                        column,
+                        "the id is missing; fill it in on every row",
+                    ));
+                }
+                place = places
+                    .get(&key)
+                    .copied()
+                    .unwrap_or_else(|| *places.entry(key.clone()).or_insert(groups.len()));
+                groups.extend((place == groups.len()).then(Vec::new));
+                previous.get_or_insert_default().clone_from(&key);
+            }
+            groups[place].push(row);
+        }
+        Ok(groups)
+    };
+    let groups = by(&roles.ids)?;
+    // Ids may be numbered afresh in each class.
+    let mixes_classes =
+        |label: &usize| groups.iter().any(|rows| class_of(table, rows, *label).is_none());
+    let restarts = |rows: &Vec<usize>| {
+        clock == Clock::Steps || rows[1..].iter().any(|&row| times[row] == times[rows[0]])
+    };
+    match roles.label.filter(|label| !roles.ids.is_empty() && mixes_classes(label) && groups.iter().any(restarts)) {
+        Some(label) if clock == Clock::Steps => Err(table.error(table.lines[0], label, "the class changes within an id; give each path its own id, or pass --label-column none")),
+        Some(label) => by(&[&roles.ids[..], &[label]].concat()),
+        None => Ok(groups),
+    }
+}

@@ -1,0 +1,165 @@
+//! What a column's name says about it.
+
+use crate::date;
+
+/// A column that describes rows, and is not data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Key {
+    Id,
+    Time,
+    Label,
+    Index,
+}
+
+const IDS: &[&str] = &[
+    "id",
+    "path",
+    "series",
+    "subject",
+    "patient",
+    "participant",
+    "scenario",
+    "sim",
+    "simulation",
+    "run",
+    "sample",
+    "trial",
+    "instance",
+    "case",
+    "ticker",
+    "symbol",
+    "name",
+    "entity",
+    "unit",
+    "device",
+    "sensor",
+    "station",
+    "trajectory",
+    "replicate",
+    "rep",
+    "realization",
+    "episode",
+    "user",
+];
+const TIMES: &[&str] = &[
+    "time",
+    "t",
+    "date",
+    "datetime",
+    "timestamp",
+    "step",
+    "timestep",
+    "timepoint",
+    "timepoints",
+    "tick",
+    "period",
+    "year",
+    "yr",
+    "quarter",
+    "month",
+    "week",
+    "day",
+    "hour",
+    "minute",
+    "second",
+    "seconds",
+    "frame",
+    "ds",
+    "datum",
+    "zeit",
+    "jahr",
+    "fecha",
+    "año",
+    "année",
+    "temps",
+    "tiempo",
+];
+const LABELS: &[&str] =
+    &["label", "labels", "class", "target", "group", "cohort", "category", "condition", "arm"];
+const INDICES: &[&str] =
+    &["", "#", "index", "idx", "row", "no", "nr", "obs", "unnamed", "rownames"];
+
+/// The lower-case words of a name: `PatientID`, `patient_id` and `Patient ID` give the same two.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, character) in " ".chars().chain(name.chars()).zip(name.chars()) {
+        spaced.extend((before.is_lowercase() && character.is_uppercase()).then_some(' '));
+        spaced.extend(character.to_lowercase());
+    }
+    spaced
+        .split(|character: char| !character.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+/// The key that `name` stands for. A numbered name, such as `t0` or `path_1`, is data.
+pub(super) fn key(name: &str) -> Option<Key> {
+    let words = words(name);
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let numbered = name.contains(|character: char| character.is_ascii_digit());
+    let whole = words.concat();
+    match words[..] {
+        ["unnamed"] | ["index", "level"] | ["level"] if numbered => Some(Key::Index),
+        _ if numbered => None,
+        _ if INDICES.contains(&whole.as_str()) => Some(Key::Index),
+        _ if TIMES.contains(&whole.as_str()) => Some(Key::Time),
+        [
+            "time" | "t" | "timestamp",
+            "s" | "ms" | "us" | "ns" | "sec" | "seconds" | "min" | "h" | "days" | "utc" | "id"
+            | "idx" | "index",
+        ] => Some(Key::Time),
+        _ if LABELS.contains(&whole.as_str()) => Some(Key::Label),
+        [first, "id" | "label" | "name"] if LABELS.contains(&first) => Some(Key::Label),
+        _ if IDS.contains(
+            &whole.strip_suffix("id").filter(|rest| !rest.is_empty()).unwrap_or(&whole),
+        ) =>
+        {
+            Some(Key::Id)
+        }
+        [first, "no" | "nr" | "number" | "index" | "name"] if IDS.contains(&first) => Some(Key::Id),
+        [.., "id"] | ["id", ..] => Some(Key::Id),
+        _ => None,
+    }
+}
+
+/// What a run of column names counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sequence {
+    /// `t0, t1`, `JAN, FEB`, or dates.
+    Times,
+    /// `path_1, path_2`.
+    Paths,
+    /// `0, 1, 2`, which is what pandas calls the columns of an array.
+    Numbers,
+    /// `x1, x2`.
+    Other,
+}
+
+pub(super) fn sequence<'a>(mut names: impl Iterator<Item = &'a str> + Clone) -> Option<Sequence> {
+    if names.clone().all(|name| name.replace(',', ".").parse::<f64>().is_ok()) {
+        return Some(Sequence::Numbers);
+    }
+    if names.clone().all(|name| date::parse(name).is_some()) {
+        return Some(Sequence::Times);
+    }
+    let stem = words(names.clone().next()?).concat();
+    if !names.all(|name| {
+        name.contains(|character: char| character.is_ascii_digit()) && words(name).concat() == stem
+    }) {
+        return None;
+    }
+    Some(match key(&stem) {
+        Some(Key::Time) => Sequence::Times,
+        Some(Key::Id) if !["sensor", "device", "station", "unit"].contains(&stem.as_str()) => {
+            Sequence::Paths
+        }
+        _ => Sequence::Other,
+    })
+}
+
+/// Whether a row's name marks it as a summary of the others.
+pub(super) fn is_summary(name: &str) -> bool {
+    ["total", "totals", "grandtotal", "subtotal", "sum", "mean", "average"]
+        .contains(&name.to_lowercase().replace([' ', ':'], "").as_str())
+}
