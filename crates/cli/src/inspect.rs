@@ -1,0 +1,41 @@
+//! `sigmoments inspect`.
+
+use crate::Outcome;
+use crate::input::{Input, account};
+use anyhow::Result;
+use serde_json::json;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Command {
+    /// A file, or a folder with a file per path
+    file: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Command {
+    pub fn run(self) -> Result<Outcome> {
+        let dataset = self.input.read(&self.file, 0)?;
+        let (shape, classes) = (self.input.paths(&dataset)?.shape(), dataset.classes());
+        let text = if self.json {
+            crate::remark(account(&dataset));
+            let mut object = json!(shape);
+            object["channel_names"] = json!(dataset.channel_names);
+            object["classes"] = classes.into_iter().collect();
+            object["reading"] = json!(dataset.notes);
+            serde_json::to_string_pretty(&object)?
+        } else {
+            let mut lines = vec![format!("{}: {shape}", dataset.name)];
+            lines.extend(dataset.notes.iter().map(|note| format!("  {note}")));
+            lines.extend(
+                classes.iter().map(|(class, paths)| format!("  class {class}: {paths} paths")),
+            );
+            lines.join("\n")
+        };
+        Ok(Outcome { text: text + "\n", fails: false })
+    }
+}

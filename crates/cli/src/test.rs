@@ -1,0 +1,108 @@
+//! `sigmoments test`.
+
+use crate::input::{Input, account, check_output};
+use crate::kernel::KernelFlags;
+use crate::{Outcome, remark};
+use anyhow::{Result, bail};
+use sigmoments::{Run, Settings, Test};
+use sigmoments_io::Dataset;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Without kernel or transform flags this is the default test, which needs no tuning."
+)]
+pub struct Command {
+    /// The first sample: a file, or a folder with a file per path
+    x: PathBuf,
+    /// The second sample
+    y: Option<PathBuf>,
+    /// Compare two classes of one file
+    #[arg(long, num_args = 2, value_names = ["A", "B"], allow_negative_numbers = true, conflicts_with_all = ["y", "split"])]
+    classes: Option<Vec<String>>,
+    /// Compare what comes before this date or row of one file with the rest
+    #[arg(long, value_name = "DATE|ROW", conflicts_with = "y")]
+    split: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Also write a self-contained HTML page
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// The seed of every random choice
+    #[arg(long, value_name = "S", default_value_t = Settings::default().seed)]
+    seed: u64,
+    /// The number of random permutations
+    #[arg(long, value_name = "B", default_value_t = Settings::default().permutations)]
+    permutations: usize,
+    /// The level of the test
+    #[arg(long, value_name = "A", default_value_t = Settings::default().alpha)]
+    alpha: f64,
+    /// Exit with status 1 if the test rejects
+    #[arg(long)]
+    fail_on_reject: bool,
+    /// Be blind to the speed at which paths are run
+    #[arg(long)]
+    ignore_speed: bool,
+    /// Permute blocks of this many neighbouring paths or windows [default: from the data]
+    #[arg(long, value_name = "LENGTH")]
+    block: Option<usize>,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    kernel: KernelFlags,
+}
+
+impl Command {
+    pub fn run(self, run: Run<'_>) -> Result<Outcome> {
+        if let Some(report) = &self.report {
+            check_output(report, &[&self.x, self.y.as_ref().unwrap_or(&self.x)])?;
+        }
+        let ([x, y], sources) = self.samples()?;
+        sources.iter().for_each(remark);
+        let &Self { permutations, alpha, seed, ignore_speed, block, .. } = &self;
+        let kernel = self.kernel.are_given().then(|| self.kernel.settings(seed));
+        let settings = Settings {
+            permutations,
+            alpha,
+            seed,
+            ignore_speed,
+            block,
+            kernel,
+            ..self.input.settings()
+        };
+        let comparison =
+            Test::new(settings).with_channel_names(x.channel_names).run(&x.paths, &y.paths, run)?;
+
+        if let Some(report) = &self.report {
+            let page = sigmoments_report::page(&comparison, &sources);
+            sigmoments_io::write_atomically(report, |out| out.write_all(page.as_bytes()))?;
+        }
+        let text = if self.json {
+            serde_json::to_string_pretty(&comparison)?
+        } else {
+            comparison.to_string()
+        };
+        Ok(Outcome { text: text + "\n", fails: self.fail_on_reject && comparison.verdict.reject })
+    }
+
+    /// The two samples, and how they were read.
+    fn samples(&self) -> Result<([Dataset; 2], Vec<String>)> {
+        let mut whole = self.input.read(&self.x, 0)?;
+        let [x, y] = match (&self.y, self.classes.as_deref(), &self.split) {
+            (Some(file), ..) => {
+                let mut other = self.input.read(file, 1)?;
+                whole.align(&mut other)?;
+                let sources = vec![account(&whole), account(&other)];
+                return Ok(([whole, other], sources));
+            }
+            (_, Some([a, b]), _) => [whole.class(a)?, whole.class(b)?],
+            (_, _, Some(at)) => whole.split(at, self.input.dates)?,
+            _ => bail!(
+                "there is only one sample; give a second file, --classes A B, or --split DATE"
+            ),
+        };
+        let sources = vec![account(&whole), format!("X is {}; Y is {}", x.name, y.name)];
+        Ok(([x, y], sources))
+    }
+}

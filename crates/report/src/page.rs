@@ -1,0 +1,114 @@
+//! The page itself.
+
+use crate::{Chart, plots};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde_json::Value;
+use sigmoments::Comparison;
+
+/// The most channels, and findings, that get a plot.
+const MOST_PLOTS: usize = 12;
+
+const STYLE: &str = "
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white; max-width: 58rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
+h1 { font-size: 1.5rem; line-height: 1.3 }
+h2 { font-size: 1.2rem; margin-top: 2.2rem; border-bottom: 1px solid #ddd }
+h3 { font-size: 1rem; margin-bottom: 0 }
+svg { max-width: 100%; height: auto }
+th { text-align: left; padding-right: 1.5rem; vertical-align: top; white-space: nowrap }
+.row { display: flex; flex-wrap: wrap; gap: 0 1rem; align-items: center }
+.row > div { flex: 1 1 20rem }
+.x { color: #0072b2 } .y { color: #d55e00 } .aside { color: #555 }
+";
+
+/// One self-contained HTML page for `comparison`. `sources` are lines that say where the data came
+/// from and how it was read.
+pub fn page(comparison: &Comparison, sources: &[String]) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "sigmoments report" }
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                h1 { (comparison.headline()) }
+                table {
+                    tr { th.x { "X" } td { (comparison.x) } }
+                    tr { th.y { "Y" } td { (comparison.y) } }
+                }
+                @for note in &comparison.notes { p { (note) } }
+                (findings(comparison))
+                (paths(comparison))
+                h2 { "The test" }
+                .row {
+                    div { p { "The paths were dealt out to the two samples in " (comparison.verdict.splits) " ways, the real one included. The p-value is the share of those whose statistic is at least the observed one." } }
+                    (plot(plots::null(comparison)))
+                }
+                h2 { "Settings" }
+                @for source in sources { p.aside { (source) } }
+                table { (settings(&serde_json::json!({ "method": comparison.method }))) (settings(&serde_json::json!(comparison.settings))) }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn plot(chart: Chart) -> Markup {
+    html! { div { (PreEscaped(chart.svg())) } }
+}
+
+fn findings(comparison: &Comparison) -> Markup {
+    html! {
+        @if !comparison.findings.is_empty() { h2 { "How the samples differ" } }
+        @for (rank, finding) in comparison.findings.iter().enumerate() {
+            .row {
+                div {
+                    h3 { (rank + 1) ". " (finding.description) }
+                    p.aside { (format!("Effect {:+.2} standard deviations; adjusted p = {:.3}.", finding.effect, finding.p_value.max(0.001))) }
+                    @if !finding.explains.is_empty() { p.aside { "It also explains: " (finding.explains.join("; ")) "." } }
+                }
+                @if rank < MOST_PLOTS { (plot(plots::finding(finding))) }
+            }
+        }
+    }
+}
+
+fn paths(comparison: &Comparison) -> Markup {
+    // The channels of the findings come first, as only so many are drawn.
+    let names = &comparison.channel_names;
+    let mut channels: Vec<usize> = (0..names.len()).collect();
+    channels.sort_by_cached_key(|&c| {
+        comparison
+            .findings
+            .iter()
+            .take_while(|finding| finding.channel.as_ref() != Some(&names[c]))
+            .count()
+    });
+    html! {
+        h2 { "The paths" }
+        @if !comparison.typical_x.is_empty() {
+            p { (format!("Most typical of the difference, counted from 0: paths {:?} of X and {:?} of Y.", comparison.typical_x, comparison.typical_y)) }
+        }
+        @for &channel in channels.iter().take(MOST_PLOTS) {
+            h3 { (names[channel]) }
+            .row { @for chart in plots::channel(comparison, channel) { (plot(chart)) } }
+        }
+        @if channels.len() > MOST_PLOTS { p.aside { (channels.len() - MOST_PLOTS) " more channels are not drawn." } }
+    }
+}
+
+/// A row for each setting that is in force.
+fn settings(values: &Value) -> Markup {
+    html! {
+        @for (name, value) in values.as_object().into_iter().flatten() {
+            @match value {
+                Value::Null | Value::Bool(false) => {}
+                Value::Object(_) => (settings(value)),
+                Value::String(text) => tr { th { (name) } td { (text) } },
+                other => tr { th { (name) } td { (other) } },
+            }
+        }
+    }
+}
