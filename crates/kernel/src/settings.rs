@@ -188,6 +188,7 @@ impl KernelSettings {
         let (family, state, curved) = (self.kernel, self.state, self.state != StateName::Linear);
         let (by_state, by_family) = ("this state kernel", "this kind of kernel");
         let depth = self.depth.or(Some(if family == Branched { 3 } else { 4 }));
+        // A fitted kernel's settings name both the rule and its gamma, and can be used again.
         let rule = if family == Flat { Bandwidth::Pooled } else { Bandwidth::Consecutive };
         let tolerance = if family == Branched { 1e-4 } else { 1e-8 };
         settle("the basepoint", self.basepoint.then_some(()), family != Flat, None, by_family)?;
@@ -196,9 +197,9 @@ impl KernelSettings {
             bandwidth: settle(
                 "the bandwidth rule",
                 self.bandwidth,
-                curved && self.gamma.is_none(),
-                Some(rule),
-                "a linear kernel or a given gamma",
+                curved,
+                self.gamma.is_none().then_some(rule),
+                by_state,
             )?,
             degree: settle(
                 "the degree",

@@ -28,7 +28,7 @@ mod test;
 pub use design::{Design, Units};
 pub use embedding::Embedding;
 pub use fusion::{Fusion, adjusted_p_values};
-pub use nalgebra::DMatrix;
+pub use nalgebra::{DMatrix, DMatrixView};
 pub use null::Null;
 pub use splits::Splits;
 pub use statistic::Statistic;

@@ -14,9 +14,9 @@ use sigmoments_mmd::{DMatrix, Embedding, Fusion, Null, Splits};
 use sigmoments_run::Run;
 
 /// The most paths for which Gram matrices are formed.
-const MOST_GRAM_PATHS: usize = 1200;
+const MOST_GRAM_PATHS: usize = 800;
 /// The most arithmetic operations for one exact signature kernel.
-const MOST_GRAM_COST: f64 = 2e10;
+const MOST_GRAM_COST: f64 = 5e9;
 
 /// The method that `pooled` can afford.
 pub(crate) fn method_for(pooled: &Pooled) -> Method {

@@ -1,0 +1,79 @@
+"""Our own times against each other: threads, floats, ragged batches, state kernels and size."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import sigmoments as sm
+from timing import brownian, markdown, seconds
+
+LARGE_WORK = {
+    "Gaussian Gram, 200×101×5": ("200, 101, 5", "sm.gram(x, gamma=0.5, order=1)"),
+    "one pair of 10,000 points": ("2, 10_000, 3", "sm.gram(x[:1], x[1:], gamma=0.5, order=1, normalize=False)"),
+    "signatures, depth 5, 128×512×8": ("128, 512, 8", "sm.signature(x, 5)"),
+}
+STATES = ["polynomial", "laplace", "matern32", "matern52", "rational-quadratic"]
+
+
+def apart(code: str, **variables: str) -> list[float]:
+    """The numbers that `code` prints in a new process."""
+    preamble = "import resource, time, numpy as np, sigmoments as sm; from timing import *\n"
+    command, environment = [sys.executable, "-c", preamble + code], {**os.environ, **variables}
+    output = subprocess.check_output(command, env=environment, cwd=Path(__file__).parent)
+    return [float(word) for word in output.split()]
+
+
+def threads_and_floats() -> Iterator[list[str]]:
+    for name, (shape, call) in LARGE_WORK.items():
+        code = f"for x in (brownian({shape}), brownian({shape}, np.float32)): print(seconds(lambda: {call}, 1))"
+        (one, _), (two, single) = (apart(code, RAYON_NUM_THREADS=count) for count in "12")
+        yield [f"Two threads over one: {name}", f"{one / two:.2f}", "at least 1.8"]
+        yield [f"f32 over f64: {name}", f"{two / single:.2f}", "at least 1.6"]
+
+
+def kernels() -> Iterator[list[str]]:
+    gram = partial(sm.gram, gamma=0.5, order=1)
+    lengths = np.random.default_rng(0).integers(100, 1301, size=40)
+    ragged = [path[:length] for path, length in zip(brownian(40, 1300, 3), lengths, strict=True)]
+    even = brownian(40, int(lengths.mean()), 3)
+    cells = (lengths.sum() ** 2 + (lengths**2).sum()) / (40 * 41 * even.shape[1] ** 2)
+    ratio = seconds(partial(gram, ragged)) / seconds(partial(gram, even)) / cells
+    yield ["Time per cell, 40 paths of 100 to 1,300 points over equal ones", f"{ratio:.2f}", "at most 1.3"]
+
+    x = brownian(100, 101, 5)
+    gaussian = seconds(partial(gram, x))
+    variants = {state: {"state": state} for state in STATES}
+    for name, settings in {**variants, "rational-quadratic of shape 1.5": {"state": STATES[-1], "shape": 1.5}}.items():
+        yield [f"Time of {name} over the Gaussian", f"{seconds(partial(gram, x, **settings)) / gaussian:.2f}", "at most 2"]
+
+
+def default_test() -> Iterator[list[str]]:
+    def measure(paths: int, steps: int) -> list[float]:
+        return apart(
+            f"x, y = (sm.simulate('brownian', {paths}, {steps}, seed=seed) for seed in (1, 2))\n"
+            "began = time.perf_counter(); sm.compare(x, y); print(time.perf_counter() - began)\n"
+            "print(next(line for line in open('/proc/self/status') if 'VmHWM' in line).split()[1])"
+        )
+
+    for large, small in (((100_000, 100), (10_000, 100)), ((20, 99_999), (20, 9_999))):
+        (time, kibibytes), (tenth, _) = measure(*large), measure(*small)
+        name = f"The default test on {large[0]:,} paths a side of {large[1] + 1:,} points"
+        yield [name, f"{time:.1f} s, {kibibytes / 2**20:.2f} GiB", "60 s, 2 GiB"]
+        yield ["Its time over that of a tenth of the data", f"{time / tenth:.1f}", "at most 12"]
+
+
+def importing() -> Iterator[list[str]]:
+    code = "import numpy, time; t = time.perf_counter(); import sigmoments; print(time.perf_counter() - t)"
+    best = min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(5))
+    yield ["`import sigmoments`, after numpy", f"{1e3 * best:.1f} ms", "under 30 ms"]
+
+
+def run(only: str) -> str:
+    groups = [group for group in (threads_and_floats, kernels, default_test, importing) if only in group.__name__]
+    rows = (row for group in groups for row in group())
+    method = "From Python, on Brownian paths. Memory is the whole process's peak, the data included."
+    return f"# Scaling\n\n{method}\n\n{markdown(['Measure', 'Result', 'Target'], rows)}"

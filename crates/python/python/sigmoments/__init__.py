@@ -1,0 +1,52 @@
+"""Path signatures, signature kernels and two-sample tests for time series.
+
+Start with :func:`compare`. A sample is an array shaped (path, time, channel) or (path, time), a
+list of arrays of unequal length, a pandas frame, or what :func:`read` returns.
+
+Bad input raises ``ValueError``, and a job past the size limits ``MemoryError``.
+"""
+
+from ._data import Dataset, delete_ticks, read, simulate, with_times
+from ._kernels import Kernel, gram
+from ._native import VERSION as __version__
+from ._signatures import (
+    SignatureStream,
+    branched_labels,
+    branched_signature,
+    dilation,
+    log_signature,
+    log_signature_labels,
+    normalize,
+    signature,
+    signature_from_log,
+    sliding_signature,
+)
+from ._tests import Comparison, Finding, Verdict, compare, mmd, permutation_test, threshold
+
+__all__ = [
+    "Comparison",
+    "Dataset",
+    "Finding",
+    "Kernel",
+    "SignatureStream",
+    "Verdict",
+    "__version__",
+    "branched_labels",
+    "branched_signature",
+    "compare",
+    "delete_ticks",
+    "dilation",
+    "gram",
+    "log_signature",
+    "log_signature_labels",
+    "mmd",
+    "normalize",
+    "permutation_test",
+    "read",
+    "signature",
+    "signature_from_log",
+    "simulate",
+    "sliding_signature",
+    "threshold",
+    "with_times",
+]

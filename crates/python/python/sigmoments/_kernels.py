@@ -1,0 +1,89 @@
+"""Kernels on paths."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from . import _native
+from ._convert import Array, sample, to_json
+
+# The version of a pickled kernel's state.
+_FORMAT = 1
+
+
+class Kernel:
+    """A kernel on paths. It pickles, fitted or not, and serves as the ``kernel`` of an ``SVC``.
+
+    ``kernel`` is ``signature``, ``untruncated``, ``branched``, ``low-rank`` or ``flat``. The
+    settings are the command line's kernel flags: ``state``, ``gamma``, ``bandwidth``, ``depth``,
+    ``order``, ``normalize``, ``lags``, ``time``, ``lead_lag``, ``basepoint``, ``tolerance``,
+    ``refinement``, ``rank``, ``approximation``, ``seed``, ``degree``, ``offset`` and ``shape``.
+
+    A gamma that is not given, and a low-rank kernel's landmarks, come from data: from that given to
+    :meth:`fit` or, without it, from each call's own.
+    """
+
+    def __init__(self, kernel: str = "signature", **settings: Any) -> None:
+        self._settings = to_json(kernel=kernel, **settings)
+        self._fitted: _native.FittedKernel | None = None
+
+    def fit(self, x: Any, y: Any = None) -> Kernel:
+        """Fix what depends on data, from one sample or two pooled. Returns the kernel itself."""
+        self._fitted = _native.FittedKernel.fit(self._settings, sample(x), _other(x, y))
+        return self
+
+    def _for(self, x: _native.Paths, y: _native.Paths | None = None) -> _native.FittedKernel:
+        return self._fitted or _native.FittedKernel.fit(self._settings, x, y)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings that were given or, once fitted, all that are in force."""
+        fitted = self._fitted and json.loads(self._fitted.to_json())["settings"]
+        return dict(fitted or json.loads(self._settings))
+
+    def gram(self, x: Any, y: Any = None) -> Array:
+        """K(X, X), or K(X, Y) with a row for each path of X."""
+        rows, columns = sample(x), _other(x, y)
+        return self._for(rows, columns).gram(rows, columns)
+
+    def __call__(self, x: Any, y: Any) -> Array:
+        """K(X, Y). Unless fitted it adapts to Y alone, which in scikit-learn is the training set."""
+        rows, columns = sample(x), _other(x, y)
+        return self._for(columns or rows).gram(rows, columns)
+
+    def diagonal(self, x: Any) -> Array:
+        """k(x, x) for each path."""
+        paths = sample(x)
+        return self._for(paths).diagonal(paths)[:, 0]
+
+    def features(self, x: Any) -> Array:
+        """The low-rank kernel's features: a row per path, whose inner products are the kernel."""
+        paths = sample(x)
+        features = self._for(paths).features(paths)
+        if features is None:
+            raise ValueError("only the low-rank kernel has features; use Kernel('low-rank')")
+        return features
+
+    def __getstate__(self) -> dict[str, Any]:
+        fitted = self._fitted and self._fitted.to_json()
+        return {"format": _FORMAT, "settings": self._settings, "fitted": fitted}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["format"] > _FORMAT:
+            raise ValueError("this kernel was saved by a later sigmoments; upgrade the package")
+        self._settings = state["settings"]
+        self._fitted = state["fitted"] and _native.FittedKernel(state["fitted"])
+
+    def __repr__(self) -> str:
+        given = json.loads(self._settings)
+        return f"Kernel({', '.join(f'{name}={value!r}' for name, value in given.items())})"
+
+
+def _other(x: Any, y: Any) -> _native.Paths | None:
+    return None if y is None or y is x else sample(y)
+
+
+def gram(x: Any, y: Any = None, **settings: Any) -> Array:
+    """The Gram matrix of ``Kernel(**settings)``."""
+    return Kernel(**settings).gram(x, y)

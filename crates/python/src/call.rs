@@ -1,0 +1,76 @@
+//! Crossing the boundary: errors, settings, arrays, the GIL and Ctrl-C.
+
+use numpy::{Element, PyArray2, PyArrayMethods};
+use pyo3::exceptions::{PyMemoryError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use serde::de::DeserializeOwned;
+use sigmoments::Run;
+use sigmoments::run::{Progress, limits::Bytes};
+use sigmoments::signature::Rows;
+use sigmoments::simd::Real;
+use std::error::Error;
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+/// The milliseconds between looks for Ctrl-C, each of which takes the GIL.
+const PATIENCE: u64 = 50;
+
+/// `MemoryError` for a refused size, and otherwise `ValueError`.
+pub fn raise(error: impl Error + 'static) -> PyErr {
+    let mut causes = std::iter::successors(Some(&error as &dyn Error), |&cause| cause.source());
+    if causes.any(|cause| cause.is::<Bytes>()) {
+        PyMemoryError::new_err(error.to_string())
+    } else {
+        PyValueError::new_err(error.to_string())
+    }
+}
+
+pub fn parse<T: DeserializeOwned>(json: &str) -> PyResult<T> {
+    // By way of a value, so that errors name no line in a text that the user never saw.
+    serde_json::from_str(json).and_then(serde_json::from_value).map_err(raise)
+}
+
+/// Does `work` without the GIL, and lets a signal's exception interrupt it.
+pub fn detached<T: Send, E: Error + Send + 'static>(
+    py: Python<'_>,
+    work: impl FnOnce(Run<'_>) -> Result<T, E> + Send,
+) -> PyResult<T> {
+    let (caller, began, next_look) =
+        (std::thread::current().id(), Instant::now(), AtomicU64::new(PATIENCE));
+    let interruption = OnceLock::new();
+    let watch = |_: Progress| {
+        let now = began.elapsed().as_millis() as u64;
+        if now >= next_look.load(Ordering::Relaxed) && std::thread::current().id() == caller {
+            next_look.store(now + PATIENCE, Ordering::Relaxed);
+            if let Err(error) = Python::attach(|py| py.check_signals()) {
+                interruption.get_or_init(|| error);
+            }
+        }
+        if interruption.get().is_some() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    };
+    let result = py.detach(|| work(Run::watched(&watch)));
+    interruption.into_inner().map_or_else(|| result.map_err(raise), Err)
+}
+
+/// A new array that `fill` writes without the GIL. numpy allocates it, and asks for huge pages.
+pub fn filled<'py, T: Real + Element>(
+    py: Python<'py>,
+    shape: [usize; 2],
+    fill: impl FnOnce(&mut [T], Run<'_>) -> Result<(), sigmoments::signature::Error> + Send,
+) -> PyResult<Bound<'py, PyAny>> {
+    static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    Rows::<T>::size(shape[0], shape[1]).map_err(raise)?;
+    let array =
+        EMPTY.import(py, "numpy", "empty")?.call1(((shape[0], shape[1]), T::get_dtype(py)))?;
+    let mut borrowed = array.cast::<PyArray2<T>>()?.readwrite();
+    let out = borrowed.as_slice_mut()?;
+    detached(py, |run| fill(out, run))?;
+    Ok(array)
+}

@@ -1,0 +1,40 @@
+//! `sigmoments._native`: the crates' entry points, for the Python package to wrap.
+//!
+//! Settings cross the boundary as JSON, so their names, defaults and checks are the crates' own.
+
+mod call;
+mod kernels;
+mod paths;
+mod signatures;
+mod tests;
+
+use pyo3::prelude::*;
+
+/// Runs the `sigmoments` command, and returns its exit status.
+#[pyfunction]
+fn command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
+    py.detach(|| sigmoments_cli::run(arguments))
+}
+
+/// Writes a file whole or not at all.
+#[pyfunction]
+fn write_text(path: std::path::PathBuf, text: &str) -> PyResult<()> {
+    sigmoments_io::write_atomically(&path, |out| out.write_all(text.as_bytes()))
+        .map_err(call::raise)
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        command,
+        kernels::FittedKernel,
+        paths::Paths,
+        signatures::{Basis, Stream, Trees, dilation, normalize, signatures, sliding_signatures},
+        tests::{Comparison, compare, permutation_test, statistic, threshold},
+        write_text,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
