@@ -15,12 +15,13 @@ GAMMA = 0.5
 
 def signatures(x: Array, depth: int) -> dict[str, Work]:
     """Signatures without the leading 1."""
-    return {
+    calls: dict[str, Work] = {
         "pySigLib": partial(pysiglib.sig, x, depth, n_jobs=-1),
         "pySigLib, one thread": partial(pysiglib.sig, x, depth),
         "iisignature": partial(iisignature.sig, x, depth),
-        "sig-rust": partial(sig_rust.sig, x, depth),
     }
+    # sig-rust takes only f64.
+    return {**calls, "sig-rust": partial(sig_rust.sig, x, depth)} if x.dtype == float else calls
 
 
 def log_signatures(x: Array, depth: int) -> dict[str, Work]:

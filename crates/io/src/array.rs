@@ -22,7 +22,11 @@ pub(crate) fn read_npy(file: impl Read, options: &ReadOptions) -> Result<Dataset
 }
 
 fn read_header(reader: impl Read) -> Result<NpyHeader, Error> {
-    NpyHeader::from_reader(reader).map_err(|error| {
+    // In a debug build, the library panics on a shape whose product overflows.
+    let parse = std::panic::AssertUnwindSafe(|| NpyHeader::from_reader(reader));
+    let header = std::panic::catch_unwind(parse)
+        .unwrap_or_else(|_| Err(std::io::Error::other("its shape is too large")));
+    header.map_err(|error| {
         Error::new(format!(
             "this is not a valid npy array ({error}); save it again with numpy.save"
         ))

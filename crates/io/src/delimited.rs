@@ -55,16 +55,17 @@ fn for_each_record(
         }
         return Ok(());
     }
+    let mut text = BufReader::with_capacity(1 << 16, text);
+    // The reader counts line feeds. It stops before the one of a CRLF, and after one on its own.
+    let ending: &[u8] = if text.fill_buf()?.contains(&b'\r') { b"" } else { b"\n" };
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
-        .buffer_capacity(1 << 16)
-        .from_reader(text);
+        .from_reader(text.chain(ending));
     let mut line = 0;
     while reader.read_byte_record(&mut record).map_err(Error::new)? {
-        // The reader counts line feeds, and may not have passed this record's yet.
-        line = (line + 1).max(reader.position().line() - 1);
+        line = (line + 1).max(reader.position().line() - ending.len() as u64);
         visit(line, &record)?;
     }
     Ok(())

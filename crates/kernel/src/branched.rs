@@ -124,9 +124,16 @@ impl Solver for Quadrature {
                     row[k] = row[k - 1] + (row[k - 1] - above[k - 1]) / gain;
                 }
                 let change = (row[last] - above[round.saturating_sub(1).min(last)]).abs();
-                if exp(log) >= ceiling && exp(above[0]) >= ceiling && round > 0 {
+                // A coarse grid's error can be huge and of either sign, but it shrinks on the next.
+                let size = |log: f64| if log.is_nan() { f64::INFINITY } else { log.abs() };
+                let is_huge =
+                    round > 0 && size(log).exp() >= ceiling && size(log) >= 0.7 * size(above[0]);
+                let is_norm = pairs[index].x == pairs[index].y;
+                if is_huge && (is_norm || exp(log) >= ceiling) {
                     values[index] = f64::INFINITY;
-                } else if change * exp(row[last] + change).min(1.0) <= tolerance {
+                } else if change * if is_norm { 1.0 } else { exp(row[last] + change).min(1.0) }
+                    <= tolerance
+                {
                     values[index] = exp(row[last]);
                 } else {
                     open.push((index, row));

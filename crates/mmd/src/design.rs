@@ -83,9 +83,11 @@ impl Design {
             };
             return Ok(Self { units: Units::Series, counts, sizes: Some(sizes), statistic });
         }
-        let first = block_length(series[0], summaries.rows(0, items[0]));
-        let second = block_length(series[1], summaries.rows(items[0], items[1]));
-        Self::blocks(items[0], items[1], first.max(second))
+        let length = |side: usize| {
+            block_length(series[side], summaries.rows(side * items[0], items[side]))
+                .min(items[side] / FEWEST_BLOCKS)
+        };
+        Self::blocks(items[0], items[1], length(0).max(length(1)).max(1))
     }
 
     /// Two samples in order of time, permuted in blocks of about `length` items, or fewer where a

@@ -65,6 +65,23 @@ struct Candidate {
     finding: Finding,
 }
 
+/// Whether the first kind of difference is known to bring about the second. In a small sample,
+/// unrelated summaries would often seem to explain each other.
+fn can_explain(cause: &Finding, effect: &Finding) -> bool {
+    use Kind::*;
+    let families: [&[Kind]; 5] = [
+        &[Start, Trend, Level, Stretch, Range],
+        &[Volatility, Range, Stretch],
+        &[Autocorrelation, Volatility, Range, Stretch],
+        &[Tails, VolatilityClustering, Skewness],
+        &[Correlation, LeadLag],
+    ];
+    let related =
+        families.iter().any(|family| family.contains(&cause.kind) && family.contains(&effect.kind));
+    let of_sampling = matches!(cause.kind, Length | Duration | Timing);
+    of_sampling || effect.spread || (related && !cause.spread)
+}
+
 /// What findings are drawn from.
 pub(crate) struct Evidence<'a> {
     pub pooled: &'a Pooled,
@@ -144,6 +161,9 @@ impl Evidence<'_> {
         // Outliers are pulled in before a spread is tested, so a large shift can pass for one.
         if !shares_channel || (same_measure && to.spread) {
             return shares_channel && from.effect.abs() > 2.0 * to.effect.abs();
+        }
+        if !can_explain(from, to) {
+            return false;
         }
         let widens = |finding: &Finding, measure| {
             (finding.direction == Direction::Higher) != (measure == Measure::Lowest)

@@ -77,9 +77,9 @@ pub(crate) fn robust_scores(values: &mut [f64]) {
             return values.fill(0.0);
         }
         let largest = values.iter().fold(0.0, |most, value| (value - mean).abs().max(most));
-        values
-            .iter_mut()
-            .for_each(|value| *value = ((*value - mean) / spread).clamp(-LIMIT, LIMIT));
+        // A trace of the excess stays, so that the most extreme paths can still be named.
+        let pulled_in = |score: f64| score.clamp(-LIMIT, LIMIT) * (1.0 - 1e-3) + score * 1e-3;
+        values.iter_mut().for_each(|value| *value = pulled_in((*value - mean) / spread));
         if largest <= LIMIT * spread {
             return;
         }

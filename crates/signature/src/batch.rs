@@ -241,6 +241,17 @@ fn load_steps<S: Isa, T: Real>(
     for (lane, item) in items.iter().enumerate() {
         let set = |vector: &mut Vector<S, T>, value| vector.as_mut_slice()[lane] = value;
         let points = item.points.get(steps.start * channels..).unwrap_or_default();
+        // In few channels, one long loop is much quicker than a short one for each step.
+        if let Some(dense) = stepper.dense_steps_mut() {
+            let (dense, later) =
+                (&mut dense[..steps.len() * channels], points.get(channels..).unwrap_or_default());
+            let (own, rest) = dense.split_at_mut(later.len().min(dense.len()));
+            own.iter_mut()
+                .zip(points.iter().zip(later))
+                .for_each(|(delta, (&from, &to))| set(delta, to - from));
+            rest.iter_mut().for_each(|delta| set(delta, T::zero()));
+            continue;
+        }
         let mut pairs = points.chunks_exact(channels).zip(points.chunks_exact(channels).skip(1));
         for step in stepper.steps_mut().take(steps.len()) {
             match pairs.next() {

@@ -43,7 +43,7 @@ impl<A: Arithmetic> Stepper<A> {
     pub fn new(ring: A, scheme: Scheme, stem: usize, longest: usize) -> Self {
         let (channels, depth) = (scheme.shape.channels(), scheme.shape.depth());
         // Even blocks that fit in the first-level cache. An odd stride spreads them over its sets.
-        let fitting = (512 / channels).clamp(32, 128);
+        let fitting = (640 / (channels + 2 * depth * depth / channels)).clamp(32, 128);
         let capacity = longest.div_ceil(longest.div_ceil(fitting).max(1)).max(1);
         let stride = (channels + stem) | usize::from(channels > WIDEST_TILE);
         let mut weights = vec![ring.one(); depth];
@@ -80,6 +80,12 @@ impl<A: Arithmetic> Stepper<A> {
     #[inline(always)]
     pub fn steps_mut(&mut self) -> ChunksExactMut<'_, A::Value> {
         self.steps.chunks_exact_mut(self.stride)
+    }
+
+    /// The same as one slice, if each step holds the channels and nothing else.
+    #[inline(always)]
+    pub fn dense_steps_mut(&mut self) -> Option<&mut [A::Value]> {
+        (self.stride == self.subtree.channels()).then_some(&mut self.steps)
     }
 
     /// Takes `coefficients` through the first `count` steps of the block.

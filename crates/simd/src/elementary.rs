@@ -1,7 +1,7 @@
 //! exp, ln, sin and cos on vectors: reduce the argument, then evaluate a polynomial.
 
-use crate::{Isa, Number, Real, Vector};
-use fearless_simd::SimdFloat;
+use crate::{Isa, Lanes, Number, Real, Vector};
+use fearless_simd::{ExtractToken, SimdFloat};
 use std::f64::consts::{FRAC_1_PI, FRAC_1_SQRT_2, LN_2, LOG2_E, PI};
 
 /// Adding this rounds a float to an integer, which then stands in the lowest bits.
@@ -14,11 +14,20 @@ fn rounder<T: Real>() -> f64 {
 const LN_2_PARTS: [f64; 2] = [0.693359375, -2.1219444005469057e-4];
 const PI_PARTS: [f64; 2] = [3.140625, 9.676535897932384e-4];
 
+/// Horner's rule, with the constant term first.
 #[inline(always)]
-fn polynomial<N: Number>(x: N, coefficients: &[f64]) -> N {
-    let mut sum = x.constant(coefficients[coefficients.len() - 1]);
-    for &coefficient in coefficients[..coefficients.len() - 1].iter().rev() {
-        sum = sum.mul_add(x, x.constant(coefficient));
+fn polynomial<S: Isa, T: Real, const N: usize>(
+    x: Vector<S, T, N>,
+    coefficients: &[T],
+) -> Vector<S, T, N> {
+    // Unrolled, the compiler would finish one register's chain before starting the next, and the
+    // processor would wait at every step. Hiding the count keeps the registers abreast.
+    let (last, lanes) = (coefficients.len() - 1, Lanes::new(x.0[0].token()));
+    let (mut sum, mut left) =
+        (lanes.splat(coefficients[last]).repeat(), std::hint::black_box(last));
+    while let Some(&coefficient) = coefficients.get(left.wrapping_sub(1)) {
+        sum = sum.mul_add(x, lanes.splat(coefficient).repeat());
+        left -= 1;
     }
     sum
 }
@@ -50,8 +59,15 @@ fn power_of_two<S: Isa, T: Real, const N: usize>(
 
 #[inline(always)]
 pub(crate) fn exp2<S: Isa, T: Real, const N: usize>(x: Vector<S, T, N>) -> Vector<S, T, N> {
-    // The two ends give the stored exponents of 0 and of infinity.
-    let x = clamp(x, -T::EXPONENT_BIAS, T::EXPONENT_BIAS + 1.0);
+    // The two ends give the stored exponents of infinity and of 0.
+    exp2_of_negative(x.constant(T::EXPONENT_BIAS + 1.0).min(x))
+}
+
+#[inline(always)]
+pub(crate) fn exp2_of_negative<S: Isa, T: Real, const N: usize>(
+    x: Vector<S, T, N>,
+) -> Vector<S, T, N> {
+    let x = x.constant(-T::EXPONENT_BIAS).max(x);
     let shift = rounder::<T>() + T::EXPONENT_BIAS;
     let biased = x + shift;
     power_of_two(biased, x - (biased - shift))
@@ -80,10 +96,8 @@ pub(crate) fn ln<S: Isa, T: Real, const N: usize>(x: Vector<S, T, N>) -> Vector<
     let n = biased - (rounder::<T>() + T::EXPONENT_BIAS);
 
     // ln m = 2 artanh s.
-    const SERIES: [f64; 10] =
-        [2.0, 2. / 3., 2. / 5., 2. / 7., 2. / 9., 2. / 11., 2. / 13., 2. / 15., 2. / 17., 2. / 19.];
     let s = (m - 1.0) / (m + 1.0);
-    n.mul_add(x.constant(LN_2), s * polynomial(s * s, &SERIES[..T::FRACTION_BITS as usize / 5]))
+    n.mul_add(x.constant(LN_2), s * polynomial(s * s, T::ARTANH))
 }
 
 /// sin(x + π · `half_turns`).
@@ -92,19 +106,11 @@ fn shifted_sine<S: Isa, T: Real, const N: usize>(
     x: Vector<S, T, N>,
     half_turns: f64,
 ) -> Vector<S, T, N> {
-    const SERIES: [f64; 11] = {
-        let (mut series, mut k) = ([1.0; 11], 1);
-        while k < series.len() {
-            series[k] = -series[k - 1] / (2 * k * (2 * k + 1)) as f64;
-            k += 1;
-        }
-        series
-    };
     let rounded = x.mul_add(x.constant(FRAC_1_PI), x.constant(half_turns)) + rounder::<T>();
     // The clamp keeps the result bounded where x is too large to have a fractional part.
     let r =
         clamp(remainder(x, rounded - rounder::<T>() - half_turns, PI_PARTS), -0.51 * PI, 0.51 * PI);
-    let sine = r * polynomial(r * r, &SERIES[..SERIES.len().min(T::FRACTION_BITS as usize / 3)]);
+    let sine = r * polynomial(r * r, T::SINE);
     // An odd number of half turns flips the sign.
     let sign_bit = T::BITS as u32 - 1;
     x.each(

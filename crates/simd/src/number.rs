@@ -42,6 +42,11 @@ pub trait Number:
     fn exp(self) -> Self;
     /// 2^self, like [`exp`](Self::exp) but cheaper.
     fn exp2(self) -> Self;
+    /// 2^self for `self` ≤ 0, which is cheaper again.
+    #[inline(always)]
+    fn exp2_of_negative(self) -> Self {
+        self.exp2()
+    }
     /// The natural logarithm of a positive, normal number.
     fn ln(self) -> Self;
     /// The sine. On vectors the absolute error grows with the argument, as its rounding does.

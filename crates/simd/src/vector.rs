@@ -109,5 +109,5 @@ impl<S: Isa, T: Real, const N: usize> Number for Vector<S, T, N> {
     }
 
     per_register!(mul_add(factor, term), abs(), max(other), min(other), sqrt());
-    elementary!(exp, exp2, ln, sin, cos);
+    elementary!(exp, exp2, exp2_of_negative, ln, sin, cos);
 }

@@ -1,8 +1,10 @@
 //! The built-in kernels on vectors.
 
+use crate::vector::map_cells;
 use crate::{Argument, Error, Number, VectorKernel};
 use serde::{Deserialize, Serialize};
 use sigmoments_run::{require, require_count, require_positive};
+use sigmoments_simd::{Isa, Lanes, Real};
 use std::f64::consts::LOG2_E;
 
 /// A built-in state kernel. Below, r = ‖x − y‖.
@@ -58,22 +60,40 @@ impl VectorKernel for State {
         match *self {
             Self::Linear => x,
             Self::Polynomial { gamma, offset, degree } => (x * gamma + offset).powi(degree),
-            Self::Gauss { gamma } => (x * (-gamma * LOG2_E)).exp2(),
-            Self::Laplace { gamma } => ((x * gamma).sqrt() * -LOG2_E).exp2(),
+            Self::Gauss { gamma } => (x * (-gamma * LOG2_E)).exp2_of_negative(),
+            Self::Laplace { gamma } => ((x * gamma).sqrt() * -LOG2_E).exp2_of_negative(),
             Self::Matern32 { gamma } => {
                 let u = finite(x * (3.0 * gamma)).sqrt();
-                (u + 1.0) * (u * -LOG2_E).exp2()
+                (u + 1.0) * (u * -LOG2_E).exp2_of_negative()
             }
             Self::Matern52 { gamma } => {
                 let square = finite(x * (5.0 * gamma));
                 let u = square.sqrt();
-                square.mul_add(x.constant(1.0 / 3.0), u + 1.0) * (u * -LOG2_E).exp2()
+                square.mul_add(x.constant(1.0 / 3.0), u + 1.0) * (u * -LOG2_E).exp2_of_negative()
             }
             Self::RationalQuadratic { gamma, shape } => {
                 let base = x * (gamma / shape) + 1.0;
                 let whole = shape as u32;
                 if f64::from(whole) == shape { base.recip().powi(whole) } else { base.powf(-shape) }
             }
+        }
+    }
+
+    #[inline(always)]
+    fn in_place<S: Isa, T: Real>(&self, lanes: Lanes<S, T>, cells: &mut [T]) {
+        match *self {
+            Self::Gauss { gamma } => map_cells(
+                lanes,
+                cells,
+                #[inline(always)]
+                move |x| Self::Gauss { gamma }.formula(x),
+            ),
+            other => map_cells(
+                lanes,
+                cells,
+                #[inline(always)]
+                move |x| other.formula(x),
+            ),
         }
     }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 /// How many columns a grid evaluates together.
 pub(crate) const COLUMN_GROUP: usize = 4;
 /// How many rows of κ are held at a time. With the columns, they stay in the first-level cache.
-const ROWS: usize = 4;
+const ROWS: usize = 6;
 
 /// A few rows of ⟨Δφ(xᵢ), Δφ(yⱼ)⟩, a pair of paths to a lane.
 #[derive(Clone, Copy, Debug)]
@@ -37,8 +37,7 @@ pub struct Strips<'a, T> {
     lift: &'a Lift<'a, T>,
     grid: Box<dyn Grid<T> + 'a>,
     level: Level,
-    /// What the grid holds as its columns.
-    columns: (Vec<Span>, Range<usize>),
+
     values: Buffer<T>,
     /// The last row's κ(x, yⱼ₊₁) − κ(x, yⱼ).
     across: Buffer<T>,
@@ -49,15 +48,7 @@ impl<'a, T: Real> Strips<'a, T> {
     /// Prepares to read `lift` on vectors of `level`.
     pub fn new(lift: &'a Lift<'a, T>, level: Level) -> Self {
         let (values, across) = (Buffer::default(), Buffer::default());
-        Self {
-            lift,
-            grid: lift.source.grid(level),
-            level,
-            columns: (Vec::new(), 0..0),
-            values,
-            across,
-            scales: Vec::new(),
-        }
+        Self { lift, grid: lift.source.grid(level), level, values, across, scales: Vec::new() }
     }
 
     /// Hands `visit` the inner products of the first `row_steps` steps of `rows` with the
@@ -75,12 +66,7 @@ impl<'a, T: Real> Strips<'a, T> {
         let width = self.level.width::<T>();
         let points = (column_steps.len() + extra).next_multiple_of(COLUMN_GROUP);
         let points = column_steps.start..column_steps.start + points;
-        if self.columns.0 != columns || self.columns.1 != points {
-            self.grid.set_columns(columns, points.clone());
-            self.columns.0.clear();
-            self.columns.0.extend(columns);
-            self.columns.1 = points.clone();
-        }
+        self.grid.set_columns(columns, points.clone());
         let (stride, row_len) = (points.len() * width, column_steps.len() * width);
         self.across.resize(row_len);
         self.scales.clear();
@@ -89,9 +75,8 @@ impl<'a, T: Real> Strips<'a, T> {
 
         for first in (0..row_steps + extra).step_by(ROWS) {
             let count = ROWS.min(row_steps + extra - first);
-            let values = self.values.resize(count.next_multiple_of(2) * stride);
-            self.grid.fill(rows, first..first + count.next_multiple_of(2), values);
-            let values = &mut values[..count * stride];
+            let (values, even) = (self.values.resize(ROWS * stride), count.next_multiple_of(2));
+            self.grid.fill(rows, first..first + even, &mut values[..even * stride]);
             if extra == 1 {
                 if self.lift.basepoint {
                     zero_at_origin(rows, first, values.iter_mut().take(stride), width);
@@ -152,17 +137,26 @@ impl<T: Real> Task<T> for Differences<'_, T> {
     fn run<S: Isa>(self, lanes: Lanes<S, T>) {
         let (width, scale, floor) =
             (lanes.width(), lanes.load(self.scales), lanes.constant(self.floor));
-        for row in self.values.chunks_exact_mut(self.stride) {
-            let mut cells = row.chunks_exact_mut(width);
-            let Some(mut cell) = cells.next() else { return };
-            let mut left = lanes.load(cell) + floor;
-            for (next, above) in cells.zip(self.across.chunks_exact_mut(width)) {
-                let right = lanes.load(next) + floor;
-                let across = right - left;
-                ((across - lanes.load(above)) * scale).store(cell);
-                across.store(above);
-                (cell, left) = (next, right);
+        // Down each column, so that only the last row's difference goes back to memory. In a short
+        // strip, the spare rows hold leftovers that nobody reads.
+        let (length, mut rest) = (self.across.len() + width, self.values);
+        let rows: [&mut [T]; ROWS] = std::array::from_fn(|_| {
+            &mut rest.split_off_mut(..self.stride).unwrap_or_default()[..length]
+        });
+        let mut left = [floor; ROWS];
+        for i in 0..ROWS {
+            left[i] = lanes.load(rows[i]) + floor;
+        }
+        for (column, last) in self.across.chunks_exact_mut(width).enumerate() {
+            let mut above = lanes.load(last);
+            for i in 0..ROWS {
+                let cells = &mut rows[i][column * width..][..2 * width];
+                let right = lanes.load(&cells[width..]) + floor;
+                let across = right - left[i];
+                ((across - above) * scale).store(cells);
+                (above, left[i]) = (across, right);
             }
+            above.store(last);
         }
     }
 }

@@ -39,6 +39,18 @@ pub trait VectorKernel: Sync {
         Ok(())
     }
 
+    /// Replaces arguments by values. An enum of kernels can choose its formula outside the loop.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn in_place<S: Isa, T: Real>(&self, lanes: Lanes<S, T>, cells: &mut [T]) {
+        map_cells(
+            lanes,
+            cells,
+            #[inline(always)]
+            |x| self.formula(x),
+        );
+    }
+
     /// κ(a, b).
     fn between<T: Coordinate>(&self, a: &[T], b: &[T]) -> f64 {
         let argument = self.argument();
@@ -111,7 +123,10 @@ impl<T: Real, K: VectorKernel> Source<T> for Points<'_, T, K> {
             points: self,
             level,
             rows: Buffer::default(),
-            columns: Buffer::default(),
+            columns: Vec::new(),
+            packed: Vec::new(),
+            spans: Vec::new(),
+            current: 0,
         })
     }
 }
@@ -174,14 +189,35 @@ struct VectorGrid<'a, T, K> {
     points: &'a Points<'a, T, K>,
     level: Level,
     rows: Buffer<T>,
-    columns: Buffer<T>,
+    /// Blocks of columns: `columns[i]` holds the points `packed[i]` of `spans`.
+    columns: Vec<Buffer<T>>,
+    packed: Vec<Range<usize>>,
+    spans: Vec<Span>,
+    current: usize,
 }
+
+/// How many blocks of columns are kept. For longer paths, packing costs next to nothing.
+const KEPT_BLOCKS: usize = 8;
 
 impl<T: Real, K: VectorKernel> Grid<T> for VectorGrid<'_, T, K> {
     fn set_columns(&mut self, spans: &[Span], points: Range<usize>) {
-        let width = self.level.width::<T>();
-        let out = self.columns.resize(points.len() * self.points.channels * width);
-        self.points.pack::<COLUMN_GROUP>(spans, points, width, out);
+        if self.spans != spans {
+            self.spans.clear();
+            self.spans.extend(spans);
+            self.packed.clear();
+        }
+        // Blocks come in order, and the first few are kept for the next row path.
+        let kept =
+            self.packed.partition_point(|earlier| earlier.start < points.start).min(KEPT_BLOCKS);
+        self.current = kept;
+        if self.packed.get(kept) != Some(&points) {
+            let width = self.level.width::<T>();
+            self.columns.resize_with(self.columns.len().max(kept + 1), Buffer::default);
+            let out = self.columns[kept].resize(points.len() * self.points.channels * width);
+            self.points.pack::<COLUMN_GROUP>(spans, points.clone(), width, out);
+            self.packed.truncate(kept);
+            self.packed.push(points);
+        }
     }
 
     fn fill(&mut self, spans: &[Span], points: Range<usize>, out: &mut [T]) {
@@ -201,7 +237,8 @@ impl<T: Real, K: VectorKernel> Task<T> for Fill<'_, '_, T, K> {
 
     #[inline(always)]
     fn run<S: Isa>(self, lanes: Lanes<S, T>) {
-        let VectorGrid { points, rows, columns, .. } = self.grid;
+        let VectorGrid { points, rows, columns, current, .. } = self.grid;
+        let columns = &*columns[*current];
         let (kernel, width, channels) = (points.kernel, lanes.width(), points.channels);
         let rows = rows.resize(self.points.len() * channels * width);
         points.pack::<2>(self.spans, self.points, width, rows);
@@ -223,12 +260,35 @@ impl<T: Real, K: VectorKernel> Task<T> for Fill<'_, '_, T, K> {
                     }
                     _ => sums(lanes, Argument::InnerProduct, two_rows, group),
                 };
-                kernel.formula(above).store(upper);
-                kernel.formula(below).store(lower);
+                above.store(upper);
+                below.store(lower);
             }
+        }
+        // In a pass of its own, the formula has all the registers.
+        if argument != Argument::Linear {
+            kernel.in_place(lanes, self.out);
         }
     }
 }
+
+/// Applies `formula` to all of `cells`, which are a whole number of two-row groups.
+#[inline(always)]
+pub(crate) fn map_cells<S: Isa, T: Real>(
+    lanes: Lanes<S, T>,
+    cells: &mut [T],
+    formula: impl Fn(Cells<S, T>) -> Cells<S, T>,
+) {
+    lanes.apart(
+        #[inline(always)]
+        |lanes| {
+            for group in cells.chunks_exact_mut(2 * COLUMN_GROUP * lanes.width()) {
+                formula(lanes.load_many(group)).store(group);
+            }
+        },
+    );
+}
+
+type Cells<S, T> = Vector<S, T, { 2 * COLUMN_GROUP }>;
 
 /// The arguments of two rows against a group of columns: enough sums to keep every unit busy.
 #[inline(always)]

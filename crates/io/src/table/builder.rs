@@ -46,11 +46,9 @@ impl<'a> Builder<'a> {
         else {
             return Ok(());
         };
-        if matches!(first, Cell::Text([b'#', ..]))
-            && self.head.is_none()
-            && first.kind().is_some()
-            && self.table.columns[0].kind != Kind::Text
-        {
+        // A comment. A spreadsheet's #DIV/0! is not one, and fails like any other text.
+        let is_comment = matches!(first, Cell::Text([b'#', b' ' | b'#', ..] | [b'#']));
+        if is_comment && self.head.is_none() && self.table.columns[0].kind != Kind::Text {
             return Ok(());
         }
         if let Some(head) = &mut self.head {
@@ -93,8 +91,8 @@ impl<'a> Builder<'a> {
             kind,
             ..Column::default()
         }));
-        if self.table.has_header && self.separator.is_some() {
-            let (line, header) = &head.rows[reading.start - 1];
+        if let Some(header) = reading.header.filter(|_| self.separator.is_some()) {
+            let (line, header) = &head.rows[header];
             self.table.columns.truncate(header.len());
             if let Some(column) = header.iter().position(
                 |cell| matches!(cell, Kept::Text(text) if std::str::from_utf8(text).is_err()),

@@ -89,6 +89,7 @@ pub(super) struct Head {
 pub(super) struct Reading {
     /// The first row of data. Those before it are the header and any titles.
     pub start: usize,
+    pub header: Option<usize>,
     pub names: Option<Vec<String>>,
     pub kinds: Vec<Kind>,
     /// `None` while no cell has shown it.
@@ -109,9 +110,9 @@ impl Head {
         let typed = separator.is_none() && self.rows.first().is_some_and(|row| row.0 == 0);
         let (start, has_header) =
             if typed { (1, true) } else { self.first_data_row(&grid, options.header)? };
-        let names = has_header.then(|| {
-            self.rows[start - 1].1.iter().map(|cell| cell.cell().text()).collect::<Vec<_>>()
-        });
+        let header = has_header.then(|| self.header_above(start));
+        let names = header
+            .map(|row| self.rows[row].1.iter().map(|cell| cell.cell().text()).collect::<Vec<_>>());
         let mut kinds = majority_kinds(&grid[start..]);
         kinds.resize(kinds.len().max(names.as_ref().map_or(0, Vec::len)), None);
         let mut kinds: Vec<Kind> = kinds.into_iter().map(Option::unwrap_or_default).collect();
@@ -140,7 +141,24 @@ impl Head {
         let decimal = options
             .decimal
             .map_or_else(|| self.decimal(start, &kinds, separator), |mark| Ok(Some(mark)))?;
-        Ok(Reading { start, names, kinds, decimal })
+        Ok(Reading { start, header, names, kinds, decimal })
+    }
+
+    /// The row just above the data or, if that holds units such as `(kg)`, the one above it.
+    fn header_above(&self, start: usize) -> usize {
+        let texts = |row: usize| {
+            self.rows[row].1.iter().map(|cell| cell.cell().text()).filter(|text| !text.is_empty())
+        };
+        let has_key = |row: usize| texts(row).any(|text| names::key(&text).is_some());
+        let is_units = |row: usize| {
+            let repeats = texts(row).zip(texts(row).skip(1)).any(|(a, b)| a == b);
+            repeats
+                || texts(row).all(|text| text.starts_with(['(', '[']))
+                || (has_key(row - 1) && !has_key(row))
+        };
+        let has_names_above =
+            start >= 2 && texts(start - 2).count() >= texts(start - 1).count().max(2);
+        if has_names_above && is_units(start - 1) { start - 2 } else { start - 1 }
     }
 
     /// The first row of data, and whether a header is above it.
@@ -168,13 +186,14 @@ impl Head {
             let (good, bad) = fit(&grid[row]);
             good == 0 && bad > 0 && 2 * bad >= profile.iter().filter(|kind| is_value(kind)).count()
         };
-        let is_lone_value = |row: usize| {
-            grid[row].iter().flatten().count() == 1
-                && profile.len() > 1
-                && (row + 1..grid.len().min(row + 5)).any(is_heading)
+        // A title may hold a number too, but it is narrower than the header below it.
+        let filled = |row: usize| grid[row].iter().flatten().count();
+        let is_title = |row: usize| {
+            (row + 1..grid.len().min(row + 8))
+                .any(|below| is_heading(below) && filled(below) > filled(row))
         };
         let Some(mut start) =
-            (0..grid.len()).find(|&row| matches!(fit(&grid[row]), (1.., 0)) && !is_lone_value(row))
+            (0..grid.len()).find(|&row| matches!(fit(&grid[row]), (1.., 0)) && !is_title(row))
         else {
             let problem =
                 "no row of numbers was found; check the file, or give --separator and --decimal";
@@ -233,9 +252,15 @@ impl Head {
                 .windows(3)
                 .all(|v| (v[2] - 2.0 * v[1] + v[0]).abs() <= 1e-3 * (v[1] - v[0]).abs())
         };
-        let counts = (0..=1).any(|first| {
-            (first..).zip(cells).all(|(count, cell)| cell.cell().text() == count.to_string())
-        });
+        let counts_from = |first: i64| {
+            (first..)
+                .zip(&cells[front..])
+                .all(|(count, cell)| cell.cell().text() == count.to_string())
+        };
+        if own.len() >= 2 && (1800.0..2200.0).contains(&own[0]) && counts_from(own[0] as i64) {
+            return Ok(true);
+        }
+        let counts = counts_from(0) || counts_from(1);
         let others: Vec<f64> = later.iter().flat_map(|(_, row)| numbers(row)).collect();
         let mostly_fractions =
             3 * others.iter().filter(|value| value.fract() != 0.0).count() > 2 * others.len();

@@ -5,7 +5,7 @@ use super::names::{self, Sequence};
 use super::roles::Roles;
 use crate::assemble::Assembler;
 use crate::{Clock, Dataset, Error, Layout, ReadOptions};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// With fewer numbered columns than this, such as `x1, x2, x3`, they may well be channels.
 const MANY_COLUMNS: usize = 8;
@@ -135,7 +135,8 @@ fn by_row(
             "this time heads two columns; keep one",
         ));
     }
-    let (times, columns): (Vec<f64>, Vec<usize>) = order.into_iter().unzip();
+    let (mut times, columns): (Vec<f64>, Vec<usize>) = order.into_iter().unzip();
+    times.retain(|_| clock != Clock::Steps);
     let (mut assembler, mut points, in_order) =
         (Assembler::new(1, clock), Vec::new(), columns.is_sorted());
     for row in 0..table.rows() {
@@ -168,6 +169,7 @@ fn by_point(
     }
     let (clock, times) = table.times(&roles.times, options, &mut notes)?;
     let mut groups = groups(table, roles, clock, &times)?;
+    check_spellings(table, roles, &groups, &times)?;
     let channels: Vec<&[usize]> =
         if layout == Layout::Columns { roles.data.chunks(1).collect() } else { vec![&roles.data] };
     let (mut assembler, mut labels) = (
@@ -210,6 +212,40 @@ fn by_point(
     let channel_names =
         named.then(|| roles.data.iter().map(|&column| table.title(column)).collect());
     Ok(Dataset { labels, channel_names, ..assembler.finish(notes)? })
+}
+
+/// Fails if two ids differ only in letter case or punctuation and share no time. They are then more
+/// likely one path, typed in two ways.
+fn check_spellings(
+    table: &Table,
+    roles: &Roles,
+    groups: &[Vec<usize>],
+    times: &[f64],
+) -> Result<(), Error> {
+    let [id] = roles.ids[..] else { return Ok(()) };
+    let mut seen: HashMap<String, &[usize]> = HashMap::new();
+    for rows in groups {
+        let word = table.word(rows[0], id);
+        let is_kept =
+            |character: &char| character.is_alphanumeric() || word.contains(char::is_numeric);
+        let Some(earlier) =
+            seen.insert(word.to_lowercase().chars().filter(is_kept).collect(), rows)
+        else {
+            continue;
+        };
+        let own_times: HashSet<u64> =
+            rows.iter().filter_map(|&row| Some(times.get(row)?.to_bits())).collect();
+        let other = table.word(earlier[0], id);
+        if other != word
+            && !earlier
+                .iter()
+                .filter_map(|&row| times.get(row))
+                .any(|time| own_times.contains(&time.to_bits()))
+        {
+            return Err(table.error(table.lines[rows[0]], id, format!("the ids {word:?} and {other:?} may be one path; spell them alike, or more differently")));
+        }
+    }
+    Ok(())
 }
 
 /// The one label that a path's rows give.

@@ -1,6 +1,6 @@
 //! A time for each row, from the columns that tell it.
 
-use super::{Kind, Table};
+use super::{Kind, Table, names};
 use crate::{Clock, DateOrder, Decimal, Error, ReadOptions, date, number};
 
 impl Table {
@@ -119,7 +119,8 @@ impl Table {
         Ok(dates)
     }
 
-    /// The times that the names of `columns` spell, if they are more than a count or the months.
+    /// The times that the names of `columns` spell. Under [`Clock::Steps`] they give only the order,
+    /// and there are none if the columns are in order as they stand.
     pub(super) fn header_times(
         &self,
         columns: &[usize],
@@ -131,8 +132,28 @@ impl Table {
                 .filter(|time| time.is_finite())
         };
         if let Some(times) = names().map(number).collect::<Option<Vec<f64>>>() {
-            let counts = times.windows(2).all(|pair| pair[1] - pair[0] == 1.0);
-            return Ok(if counts { (Clock::Steps, Vec::new()) } else { (Clock::Numbers, times) });
+            let mut sorted = times.clone();
+            sorted.sort_by(f64::total_cmp);
+            let counts = sorted.windows(2).all(|pair| pair[1] - pair[0] == 1.0);
+            return Ok((if counts { Clock::Steps } else { Clock::Numbers }, times));
+        }
+        if self.has_header
+            && names::sequence(names()).is_some()
+            && !names().any(|name| date::parse(name).is_some())
+        {
+            let numbered = |name: &str| {
+                name.trim_matches(|c: char| !c.is_ascii_digit())
+                    .parse::<u32>()
+                    .ok()
+                    .filter(|_| !name.contains('-'))
+            };
+            return Ok((
+                Clock::Steps,
+                names()
+                    .map(|name| numbered(name).map(f64::from))
+                    .collect::<Option<_>>()
+                    .unwrap_or_default(),
+            ));
         }
         let Some(moments) = names()
             .map(|name| date::parse(name).filter(|_| !date::is_month(name)))

@@ -40,14 +40,14 @@ impl<T: Real> Recursion<T> for Levels {
     }
 
     fn finish(&self, edges: Edges<'_, T>, out: &mut [f64]) {
-        for (level, value) in out.iter_mut().enumerate() {
-            let copies = 0..self.order.min(level + 1);
-            *value = copies
-                .map(|r| {
-                    edges.row_sum(self.depth * self.order, level * self.order + r)
-                        * INVERSE_FACTORIALS[r + 1]
-                })
-                .sum();
+        out.fill(0.0);
+        for r in 0..self.order {
+            let (level_size, place) = (self.order * edges.width, r * edges.width + edges.lane);
+            for row in edges.rows.chunks_exact(self.depth * level_size) {
+                for (level, sum) in out.iter_mut().enumerate() {
+                    *sum += row[level * level_size + place].into() * INVERSE_FACTORIALS[r + 1];
+                }
+            }
         }
     }
 }
@@ -63,7 +63,7 @@ impl<T: Real> Task<T> for Advance<'_, T> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Isa>(self, lanes: Lanes<S, T>) {
+    fn run<S: Isa>(mut self, lanes: Lanes<S, T>) {
         // The same code each time. With sizes known to the compiler, it runs from registers.
         match (self.levels.depth, self.levels.order) {
             (2, 1) => self.sized::<S, 2, 1>(lanes),
@@ -77,12 +77,12 @@ impl<T: Real> Task<T> for Advance<'_, T> {
             (4, 4) => self.sized::<S, 4, 4>(lanes),
             (5, 5) => self.sized::<S, 5, 5>(lanes),
             (depth, order) => {
-                let mut scratch = vec![lanes.zero(); depth * (order + depth)];
-                let (row, terms) = scratch.split_at_mut(depth * order);
+                let mut scratch = vec![lanes.zero(); order + depth * (order + depth)];
+                let (column, row) = scratch.split_at_mut(order);
                 if order == 1 {
-                    self.sweep::<S, 0>(lanes, Levels { depth, order: 1 }, row, terms);
+                    self.sweep::<S, 0, 1>(lanes, Levels { depth, order: 1 }, 0, [row], column);
                 } else {
-                    self.sweep::<S, 0>(lanes, Levels { depth, order }, row, terms);
+                    self.sweep::<S, 0, 1>(lanes, Levels { depth, order }, 0, [row], column);
                 }
             }
         }
@@ -91,51 +91,90 @@ impl<T: Real> Task<T> for Advance<'_, T> {
 
 impl<T: Real> Advance<'_, T> {
     #[inline(always)]
-    fn sized<S: Isa, const DEPTH: usize, const ORDER: usize>(self, lanes: Lanes<S, T>) {
+    fn sized<S: Isa, const DEPTH: usize, const ORDER: usize>(mut self, lanes: Lanes<S, T>) {
         lanes.apart(
             #[inline(always)]
             |lanes| {
-                let (mut row, mut terms) =
-                    ([[lanes.zero(); ORDER]; DEPTH], [[lanes.zero(); DEPTH]; DEPTH]);
-                let levels = Levels { depth: DEPTH, order: ORDER };
-                self.sweep::<S, DEPTH>(
-                    lanes,
-                    levels,
-                    row.as_flattened_mut(),
-                    terms.as_flattened_mut(),
-                );
+                let [mut upper, mut lower] = [[[[lanes.zero(); DEPTH]; DEPTH]; 2]; 2];
+                let (upper, column) =
+                    (upper.as_flattened_mut().as_flattened_mut(), &mut [lanes.zero(); ORDER]);
+                // Order 1 is bound by stores, and has registers to spare: two rows halve the stores.
+                let (levels, mut done) = (Levels { depth: DEPTH, order: ORDER }, 0);
+                if ORDER == 1 {
+                    done = self.sweep::<S, DEPTH, 2>(
+                        lanes,
+                        levels,
+                        0,
+                        [upper, lower.as_flattened_mut().as_flattened_mut()],
+                        column,
+                    );
+                }
+                self.sweep::<S, DEPTH, 1>(lanes, levels, done, [upper], column);
             },
         );
     }
 
+    /// Does `ROWS` rows at a time from row `first`, and returns the first that is left. Each of
+    /// `rows` has room for a row's state, followed by its terms.
     #[inline(always)]
-    fn sweep<S: Isa, const DEPTH: usize>(
-        self,
+    fn sweep<S: Isa, const DEPTH: usize, const ROWS: usize>(
+        &mut self,
         lanes: Lanes<S, T>,
         levels: Levels,
-        row: &mut [Vector<S, T>],
-        terms: &mut [Vector<S, T>],
-    ) {
+        mut first: usize,
+        rows: [&mut [Vector<S, T>]; ROWS],
+        column: &mut [Vector<S, T>],
+    ) -> usize {
+        let Levels { depth, order } = levels;
         let (width, [row_size, column_size]) =
             (lanes.width(), Recursion::<T>::state_sizes(&levels));
-        for (index, state) in self.rows.chunks_exact_mut(row_size * width).enumerate() {
-            for i in 0..row_size {
-                row[i] = lanes.load(&state[i * width..]);
+        for states in
+            self.rows[first * row_size * width..].chunks_exact_mut(ROWS * row_size * width)
+        {
+            for i in 0..ROWS * row_size {
+                rows[i / row_size][i % row_size] = lanes.load(&states[i * width..]);
             }
-            let columns = self.columns.chunks_exact_mut(column_size * width);
-            for (delta, column) in self.strip.row(index).chunks_exact(width).zip(columns) {
-                let delta = lanes.load(delta);
-                terms[levels.depth * levels.depth - 1] = lanes.one();
+            let deltas = self
+                .strip
+                .row(first)
+                .chunks_exact(width)
+                .zip(self.strip.row(first + ROWS - 1).chunks_exact(width));
+            for ((upper, lower), state) in
+                deltas.zip(self.columns.chunks_exact_mut(column_size * width))
+            {
+                let deltas = [lanes.load(upper), lanes.load(lower)];
                 unrolled::<DEPTH>(
-                    levels.depth,
+                    depth,
                     #[inline(always)]
-                    |below| levels.climb(lanes, below, delta, row, column, terms),
+                    |below| {
+                        // The top level has no column state, and a low level uses only part of its own.
+                        let (start, used) = (
+                            below * order * width,
+                            if below + 1 < depth { order.min(below + 2) } else { 0 },
+                        );
+                        for i in 0..used {
+                            column[i] = lanes.load(&state[start + i * width..]);
+                        }
+                        unrolled::<ROWS>(
+                            ROWS,
+                            #[inline(always)]
+                            |r| {
+                                let (row, terms) = rows[r].split_at_mut(row_size);
+                                levels.climb(lanes, below, deltas[r], row, column, terms);
+                            },
+                        );
+                        for i in 0..used {
+                            column[i].store(&mut state[start + i * width..]);
+                        }
+                    },
                 );
             }
-            for i in 0..row_size {
-                row[i].store(&mut state[i * width..]);
+            for i in 0..ROWS * row_size {
+                rows[i / row_size][i % row_size].store(&mut states[i * width..]);
             }
+            first += ROWS;
         }
+        first
     }
 }
 
@@ -151,26 +190,25 @@ impl Levels {
         below: usize,
         delta: Vector<S, T>,
         row: &mut [Vector<S, T>],
-        column: &mut [T],
+        column: &mut [Vector<S, T>],
         terms: &mut [Vector<S, T>],
     ) {
-        let (Self { depth, order }, width) = (self, lanes.width());
+        let Self { depth, order } = self;
         let corner = (depth - 1 - below) * (depth + 1);
         let (size, row) = (order.min(below + 1), &mut row[below * order..][..order]);
         let is_top = below + 1 == depth;
         let kept = if is_top { 0 } else { size.min(order - 1) };
+        if below == 0 {
+            terms[corner] = lanes.one();
+        }
         if !is_top {
-            let column = &mut column[below * order * width..][..order * width];
-            let before = lanes.load(column);
-            terms[corner - depth - 1] = before;
-            (before + weighted_sum(lanes, row, 1, size)).store(column);
+            terms[corner - depth - 1] = column[0];
+            column[0] = column[0] + weighted_sum(lanes, row, 1, size);
             for i in 0..kept {
-                let state = &mut column[(i + 1) * width..];
-                let before = lanes.load(state);
-                (terms[corner + i * depth - 1], terms[corner - depth + i]) = (row[i], before);
-                delta
-                    .mul_add(weighted_sum(lanes, &terms[corner + i..], depth, size), before)
-                    .store(state);
+                (terms[corner + i * depth - 1], terms[corner - depth + i]) =
+                    (row[i], column[i + 1]);
+                column[i + 1] = delta
+                    .mul_add(weighted_sum(lanes, &terms[corner + i..], depth, size), column[i + 1]);
             }
         }
         for r in 0..size {

@@ -1,0 +1,23 @@
+//! Files as people save them.
+
+mod arrays;
+mod mutations;
+mod tables;
+mod ts;
+
+use sigmoments_io::{Dataset, ReadOptions, read_text};
+
+#[track_caller]
+fn read(name: &str, text: &str) -> Dataset {
+    read_text(name, text.as_bytes(), &ReadOptions::default())
+        .unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+#[track_caller]
+fn refusal(name: &str, text: &str) -> String {
+    read_text(name, text.as_bytes(), &ReadOptions::default()).unwrap_err().to_string()
+}
+
+fn paths(dataset: &Dataset) -> Vec<Vec<f64>> {
+    dataset.paths.iter().map(|path| path.values().to_vec()).collect()
+}

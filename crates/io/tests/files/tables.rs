@@ -1,0 +1,170 @@
+use crate::{paths, read, refusal};
+use sigmoments_io::{Clock, DateOrder, Layout, ReadOptions, read_text};
+
+/// The same two paths in each layout, and a series of both as channels.
+const LAYOUTS: [(Layout, &str); 4] = [
+    (Layout::Rows, "id,t0,t1,t2\nÅse,1.5,2.25,1003\nBéa,-4,5.5,6\n"),
+    (Layout::Columns, "date,Åse,Béa\n2024-01-12,1.5,-4\n2024-01-13,2.25,5.5\n2024-02-01,1003,6\n"),
+    (
+        Layout::Long,
+        "id,date,value\nÅse,2024-01-12,1.5\nÅse,2024-01-13,2.25\nÅse,2024-02-01,1003\nBéa,2024-01-12,-4\nBéa,2024-01-13,5.5\nBéa,2024-02-01,6\n",
+    ),
+    (Layout::Series, "date,Åse,Béa\n2024-01-12,1.5,-4\n2024-01-13,2.25,5.5\n2024-02-01,1003,6\n"),
+];
+
+fn respelled(text: &str) -> Vec<String> {
+    let dates = |[a, b, c]: [&str; 3]| {
+        text.replace("2024-01-12", a).replace("2024-01-13", b).replace("2024-02-01", c)
+    };
+    vec![
+        text.replace(',', ";").replace('.', ","),
+        text.replace(',', ";").replace('.', ",").replace("1003", "1.003,00"),
+        text.replace("1003", "\"$1,003.00\"").replace("-4", "−4"),
+        text.replace(',', "\t"),
+        text.replace(',', "   "),
+        text.replace(',', " , "),
+        format!("\u{feff}{}", text.replace('\n', "\r\n")),
+        text.replace('\n', "\r"),
+        text.replace('\n', ",,\n,,,\n\n"),
+        format!("Prices, 2024\n\nExported 2024-03-01\n{text}\nSource: ourselves\n"),
+        text.to_uppercase(),
+        dates(["1/12/2024", "1/13/2024", "2/1/2024"]),
+        dates(["12/01/24", "13/01/24", "01/02/24"]),
+        dates(["12.01.2024", "13.01.2024", "01.02.2024"]),
+        dates(["12-Jan-2024", "13-Jan-2024", "1-Feb-2024"]),
+        dates(["\"January 12, 2024\"", "\"Sat, Jan 13th 2024\"", "1 February 2024"]),
+        dates(["20240112", "20240113", "20240201"]),
+        dates(["2024-01-12T00:00:00Z", "2024/01/13 12:00 AM", "2024-02-01 01:00+01:00"]),
+    ]
+}
+
+#[test]
+fn every_layout_survives_being_saved_differently() {
+    for (layout, text) in LAYOUTS {
+        let options = ReadOptions { layout: Some(layout), ..ReadOptions::default() };
+        let read = |text: &str| {
+            read_text("a.csv", text.as_bytes(), &options)
+                .unwrap_or_else(|error| panic!("{error}\n{text}"))
+        };
+        let clean = read(text);
+        let expected = if layout == Layout::Series {
+            vec![vec![1.5, -4., 2.25, 5.5, 1003., 6.]]
+        } else {
+            vec![vec![1.5, 2.25, 1003.], vec![-4., 5.5, 6.]]
+        };
+        assert_eq!(paths(&clean), expected);
+        for variant in respelled(text) {
+            assert_eq!(read(&variant).paths, clean.paths, "{variant}");
+        }
+    }
+}
+
+#[test]
+fn keys_in_front_are_never_data() {
+    let tables = [
+        "YEAR,JAN,FEB,MAR\n1950,1.5,2,3\n1951,4,5,6.5\n",
+        ",0,1,2\n0,1.5,2,3\n1,4,5,6.5\n",
+        "Unnamed: 0,id,a,b,c\n0,17,1.5,2,3\n1,4,4,5,6.5\n",
+        "Class,t1,t2,t3\n1,1.5,2,3\n1,4,5,6.5\n",
+        "country,2001,2002,2003\nChad,1.5,2,3\nPeru,4,5,6.5\n",
+        "1.5,2,3\n4,5,6.5\n",
+        "id,t1,t10,t2\na,1.5,3,2\nb,4,6.5,5\n",
+        "id,t,x\n,(s),(kg)\na,0,1.5\na,1,2\na,2,3\nb,0,4\nb,1,5\nb,2,6.5\n",
+        "Versuch,Zeit,Wert\n1,0,1.5\n1,1,2\n1,2,3\n2,0,4\n2,1,5\n2,2,6.5\n",
+        "1,0,1.5\n1,1,2\n1,2,3\n2,0,4\n2,1,5\n2,2,6.5\n",
+    ];
+    for text in tables {
+        assert_eq!(paths(&read("a.csv", text)), [[1.5, 2., 3.], [4., 5., 6.5]], "{text}");
+    }
+    assert!(
+        refusal("a.csv", "kind,u,v\n7,0.5,1.5\n3,0.25,1\n9,2.5,1\n3,1.5,2\n")
+            .contains("--label-column")
+    );
+}
+
+#[test]
+fn ucr_rows_begin_with_their_label() {
+    for (name, text) in [
+        ("a.tsv", "2\t0.5\t1.5\n-1\t2\t3\n"),
+        (
+            "a.txt",
+            "  2.0000000e+00   5.0000000e-01   1.5000000e+00\n -1.0000000e+00   2.0000000e+00   3.0000000e+00\n",
+        ),
+    ] {
+        let dataset = read(name, text);
+        assert_eq!(paths(&dataset.class("2").unwrap()), [[0.5, 1.5]]);
+        assert_eq!(dataset.classes(), [("2", 1), ("-1", 1)]);
+    }
+    assert_eq!(paths(&read("a.tsv", "0\t0.5\t1.5\n0\t2\t3\n")), [[0., 0.5, 1.5], [0., 2., 3.]]);
+}
+
+#[test]
+fn rows_are_sorted_within_each_path() {
+    let dataset = read("a.csv", "id,time,x,group\nb,2,6,ill\na,5,2,well\nb,1,5,ill\na,3,1,well\n");
+    assert_eq!(
+        (paths(&dataset), dataset.paths.times()),
+        (vec![vec![5., 6.], vec![1., 2.]], Some(&[1., 2., 3., 5.][..]))
+    );
+    assert_eq!(paths(&dataset.class("Well").unwrap()), [[1., 2.]]);
+}
+
+#[test]
+fn two_files_are_matched_by_name_and_clock() {
+    let (mut x, mut y) = (
+        read("x.csv", "id,date,a,b\n1,2024-01-01,1,2\n1,2024-01-05,3,4\n"),
+        read("y.csv", "id,step,B,A\n1,0,2,1\n1,1,4,3\n"),
+    );
+    x.align(&mut y).unwrap();
+    assert_eq!((&x.paths, x.clock), (&y.paths, Clock::Steps));
+    assert!(
+        x.align(&mut read("z.csv", "id,t,a,c\n1,0,1,2\n1,1,3,4\n"))
+            .unwrap_err()
+            .to_string()
+            .contains("--columns")
+    );
+}
+
+#[test]
+fn what_is_ambiguous_names_the_flag() {
+    assert!(refusal("a.csv", LAYOUTS[1].1).contains("--layout columns"));
+    assert!(refusal("a.csv", "date;x\n2024-01-01;1.234\n2024-01-02;987\n").contains("--decimal"));
+    assert!(refusal("a.csv", "10,25\n11,5\n").contains("--decimal"));
+    let text = "date,x\n01/02/2024,1\n02/01/2024,2\n";
+    assert!(refusal("a.csv", text).contains("--dates"));
+    let options = ReadOptions { dates: Some(DateOrder::DayFirst), ..ReadOptions::default() };
+    assert_eq!(paths(&read_text("a.csv", text.as_bytes(), &options).unwrap()), [[2., 1.]]);
+}
+
+#[test]
+fn errors_give_file_line_and_column() {
+    for ending in ["\n", "\r\n"] {
+        for (row, start) in [
+            ("2,1.x", "a.csv, line 5, column 2 (x):"),
+            ("2,inf", "a.csv, line 5, column 2 (x):"),
+            ("1,7", "a.csv, line 5, column 1 (t):"),
+            ("2,1,5", "a.csv, line 5, column 3:"),
+        ] {
+            for tail in ["", "\n", "\n3,4\n"] {
+                let message = refusal(
+                    "a.csv",
+                    &format!("t,x\n0,1.5\n\n1,2\n{row}{tail}").replace('\n', ending),
+                );
+                assert!(message.starts_with(start), "{message}");
+            }
+        }
+    }
+    assert!(refusal("a.csv", "#DIV/0!,1.5,2\n3.5,4,5\n1.5,2,3\n").contains("line 1"));
+    assert!(refusal("a.csv", "id,t,x\nAnn,0,1\nann,1,2\nAnn,2,3\n").contains("line 3"));
+    assert!(refusal("a.csv", "name,t0,t1\na,1,2\nb,3,4\nTotal,4,6\n").contains("line 4"));
+}
+
+#[test]
+fn a_series_splits_at_a_date_or_a_row() {
+    let series =
+        read("a.csv", "Date,Time,x\n2024-01-01,09:00,1\n2024-01-01,21:00,2\n2024-01-03,09:00,3\n");
+    assert_eq!(series.paths.path(0).duration(), 2.0);
+    for at in ["2024-01-02", "3"] {
+        assert_eq!(series.split(at, None).unwrap().map(|part| part.paths.points()), [2, 1]);
+    }
+    assert!(series.split("2030-01-01", None).is_err());
+}
