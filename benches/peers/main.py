@@ -26,7 +26,9 @@ def hardware() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
-    parser.add_argument("--only", default="", help="time only the rows with this text; save nothing")
+    parser.add_argument(
+        "--only", default="", help="time only the rows with this text; save nothing"
+    )
     arguments = parser.parse_args()
     packages = ("pysiglib", "iisignature", "sig-rust", "sktime", "numpy")
     versions = ", ".join(f"{name} {version(name)}" for name in packages)

@@ -65,7 +65,9 @@ def _batches(name: str, function: Any, x: Array, **settings: Any) -> dict[str, W
 def rbf_gram(x: Array) -> dict[str, Work]:
     """pySigLib's cheapest Gaussian kernel: another kernel than ours, on the same grid."""
     state = pysiglib.RBFKernel(1 / GAMMA)
-    return _batches("pySigLib RBF", pysiglib.sig_kernel_gram, x, dyadic_order=0, static_kernel=state)
+    return _batches(
+        "pySigLib RBF", pysiglib.sig_kernel_gram, x, dyadic_order=0, static_kernel=state
+    )
 
 
 def untruncated_gram(x: Array, order: int) -> dict[str, Work]:

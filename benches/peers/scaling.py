@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import sigmoments as sm
@@ -13,7 +14,10 @@ from timing import brownian, markdown, seconds
 
 LARGE_WORK = {
     "Gaussian Gram, 200×101×5": ("200, 101, 5", "sm.gram(x, gamma=0.5, order=1)"),
-    "one pair of 10,000 points": ("2, 10_000, 3", "sm.gram(x[:1], x[1:], gamma=0.5, order=1, normalize=False)"),
+    "one pair of 10,000 points": (
+        "2, 10_000, 3",
+        "sm.gram(x[:1], x[1:], gamma=0.5, order=1, normalize=False)",
+    ),
     "signatures, depth 5, 128×512×8": ("128, 512, 8", "sm.signature(x, 5)"),
 }
 STATES = ["polynomial", "laplace", "matern32", "matern52", "rational-quadratic"]
@@ -29,7 +33,8 @@ def apart(code: str, **variables: str) -> list[float]:
 
 def threads_and_floats() -> Iterator[list[str]]:
     for name, (shape, call) in LARGE_WORK.items():
-        code = f"for x in (brownian({shape}), brownian({shape}, np.float32)): print(seconds(lambda: {call}, 1))"
+        samples = f"(brownian({shape}), brownian({shape}, np.float32))"
+        code = f"for x in {samples}: print(seconds(lambda: {call}, 1))"
         (one, _), (two, single) = (apart(code, RAYON_NUM_THREADS=count) for count in "12")
         yield [f"Two threads over one: {name}", f"{one / two:.2f}", "at least 1.8"]
         yield [f"f32 over f64: {name}", f"{two / single:.2f}", "at least 1.6"]
@@ -42,13 +47,22 @@ def kernels() -> Iterator[list[str]]:
     even = brownian(40, int(lengths.mean()), 3)
     cells = (lengths.sum() ** 2 + (lengths**2).sum()) / (40 * 41 * even.shape[1] ** 2)
     ratio = seconds(partial(gram, ragged)) / seconds(partial(gram, even)) / cells
-    yield ["Time per cell, 40 paths of 100 to 1,300 points over equal ones", f"{ratio:.2f}", "at most 1.3"]
+    yield [
+        "Time per cell, 40 paths of 100 to 1,300 points over equal ones",
+        f"{ratio:.2f}",
+        "at most 1.3",
+    ]
 
     x = brownian(100, 101, 5)
     gaussian = seconds(partial(gram, x))
-    variants = {state: {"state": state} for state in STATES}
-    for name, settings in {**variants, "rational-quadratic of shape 1.5": {"state": STATES[-1], "shape": 1.5}}.items():
-        yield [f"Time of {name} over the Gaussian", f"{seconds(partial(gram, x, **settings)) / gaussian:.2f}", "at most 2"]
+    variants: dict[str, dict[str, Any]] = {state: {"state": state} for state in STATES}
+    variants["rational-quadratic of shape 1.5"] = {"state": STATES[-1], "shape": 1.5}
+    for name, settings in variants.items():
+        yield [
+            f"Time of {name} over the Gaussian",
+            f"{seconds(partial(gram, x, **settings)) / gaussian:.2f}",
+            "at most 2",
+        ]
 
 
 def default_test() -> Iterator[list[str]]:
@@ -67,13 +81,20 @@ def default_test() -> Iterator[list[str]]:
 
 
 def importing() -> Iterator[list[str]]:
-    code = "import numpy, time; t = time.perf_counter(); import sigmoments; print(time.perf_counter() - t)"
+    code = "import numpy; from time import perf_counter as now\n"
+    code += "began = now(); import sigmoments; print(now() - began)"
     best = min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(5))
     yield ["`import sigmoments`, after numpy", f"{1e3 * best:.1f} ms", "under 30 ms"]
 
 
 def run(only: str) -> str:
-    groups = [group for group in (threads_and_floats, kernels, default_test, importing) if only in group.__name__]
+    groups = [
+        group
+        for group in (threads_and_floats, kernels, default_test, importing)
+        if only in group.__name__
+    ]
     rows = (row for group in groups for row in group())
-    method = "From Python, on Brownian paths. Memory is the whole process's peak, the data included."
+    method = (
+        "From Python, on Brownian paths. Memory is the whole process's peak, the data included."
+    )
     return f"# Scaling\n\n{method}\n\n{markdown(['Measure', 'Result', 'Target'], rows)}"

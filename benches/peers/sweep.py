@@ -28,7 +28,11 @@ def signature_times() -> Iterator[tuple[str, float, str, float]]:
             x = brownian(paths, points, channels)
             ours, others = partial(sm.signature, x, depth), peers.signatures(x, depth)
             agree(ours()[:, 1:], others["pySigLib"](), 1e-8)
-            yield f"{paths}×{points}×{channels}, depth {depth}", seconds(ours, 0.03), *fastest(others, 0.02)
+            yield (
+                f"{paths}×{points}×{channels}, depth {depth}",
+                seconds(ours, 0.03),
+                *fastest(others, 0.02),
+            )
 
 
 def gram_times() -> Iterator[tuple[str, float, str, float]]:
@@ -36,7 +40,11 @@ def gram_times() -> Iterator[tuple[str, float, str, float]]:
         if paths**2 * (points**2 + 20 * points * channels / 8) * (1 + channels / 50) <= 2e7:
             x = brownian(paths, points, channels) / np.sqrt(channels)
             ours = partial(sm.gram, x, gamma=peers.GAMMA, depth=depth, order=1, normalize=False)
-            yield f"{paths}×{points}×{channels}, depth {depth}", seconds(ours, 0.03), *fastest(peers.rbf_gram(x), 0.02)
+            yield (
+                f"{paths}×{points}×{channels}, depth {depth}",
+                seconds(ours, 0.03),
+                *fastest(peers.rbf_gram(x), 0.02),
+            )
 
 
 def section(title: str, times: Iterator[tuple[str, float, str, float]], count: int) -> str:
@@ -48,7 +56,10 @@ def section(title: str, times: Iterator[tuple[str, float, str, float]], count: i
     )
     print(summary)
     closest = measured[: max(LISTED, (ratios < 1).sum())]
-    rows = ([shape, milliseconds(ours), peer, milliseconds(theirs), f"{theirs / ours:.2f}"] for shape, ours, peer, theirs in closest)
+    rows = (
+        [shape, milliseconds(ours), peer, milliseconds(theirs), f"{theirs / ours:.2f}"]
+        for shape, ours, peer, theirs in closest
+    )
     columns = ["Shape", "Ours (ms)", "Fastest peer", "Its time (ms)", "Ratio"]
     return f"## {title}\n\n{summary}\n\n{markdown(columns, rows)}"
 
@@ -60,6 +71,16 @@ def run(only: str) -> str:
     )
     parts = [
         ("Signatures", signature_times(), SIGNATURE_SHAPES),
-        ("Gaussian Gram matrices of order 1, against pySigLib's RBF kernel", gram_times(), GRAM_SHAPES),
+        (
+            "Gaussian Gram matrices of order 1, against pySigLib's RBF kernel",
+            gram_times(),
+            GRAM_SHAPES,
+        ),
     ]
-    return "\n\n".join(["# A random sweep of shapes", method, *(section(*part) for part in parts if only in part[0])])
+    return "\n\n".join(
+        [
+            "# A random sweep of shapes",
+            method,
+            *(section(*part) for part in parts if only in part[0]),
+        ]
+    )

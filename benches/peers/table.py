@@ -64,13 +64,17 @@ def default_test() -> Race:
 
 def linear(shape: Shape) -> Race:
     x = brownian(*shape)
-    return checked(partial(sm.gram, x, state="linear", normalize=False), peers.linear_gram(x, 4), 1e-9)
+    return checked(
+        partial(sm.gram, x, state="linear", normalize=False), peers.linear_gram(x, 4), 1e-9
+    )
 
 
 def signatures(shape: Shape, depth: int, dtype: Any) -> Race:
     x = brownian(*shape, dtype)
     others = peers.signatures(x, depth)
-    return checked(partial(sm.signature, x, depth), others, 1e-9 if dtype is np.float64 else 1e-2, 1)
+    return checked(
+        partial(sm.signature, x, depth), others, 1e-9 if dtype is np.float64 else 1e-2, 1
+    )
 
 
 def one_small() -> Race:
@@ -85,12 +89,16 @@ def logs(shape: Shape, depth: int) -> Race:
 
 def sliding(window: int) -> Race:
     path = brownian(1, 10_000, 3)[0].copy()
-    return checked(partial(sm.sliding_signature, path, 4, window), peers.sliding(path, 4, window), 1e-9, 1)
+    return checked(
+        partial(sm.sliding_signature, path, 4, window), peers.sliding(path, 4, window), 1e-9, 1
+    )
 
 
 def branched(shape: Shape, depth: int) -> Race:
     x = brownian(*shape)
-    return checked(partial(sm.branched_signature, x, depth), peers.branched_signatures(x, depth), 1e-9, 1)
+    return checked(
+        partial(sm.branched_signature, x, depth), peers.branched_signatures(x, depth), 1e-9, 1
+    )
 
 
 def untruncated(tolerance: float) -> Race:
@@ -131,16 +139,30 @@ def cases() -> Iterator[Case]:
         yield Case(f"Linear Gram, order 4, {label(shape)}", 2, partial(linear, shape))
     for dtype, name in ((np.float64, "f64"), (np.float32, "f32")):
         for shape, depth in SIGNATURES:
-            yield Case(f"Signatures in {name}, depth {depth}, {label(shape)}", 2, partial(signatures, shape, depth, dtype))
+            yield Case(
+                f"Signatures in {name}, depth {depth}, {label(shape)}",
+                2,
+                partial(signatures, shape, depth, dtype),
+            )
     yield Case("One signature, depth 4, 100×2", 1, one_small)
     for shape, depth in SIGNATURES[:3]:
         yield Case(f"Log-signatures, depth {depth}, {label(shape)}", 2, partial(logs, shape, depth))
     for window in (20, 500):
-        yield Case(f"Sliding windows of {window} steps, depth 4, 10000×3", 2, partial(sliding, window))
+        yield Case(
+            f"Sliding windows of {window} steps, depth 4, 10000×3", 2, partial(sliding, window)
+        )
     for shape, depth in ((USUAL, 3), ((1000, 100, 2), 4), ((1, 10_000, 3), 4)):
-        yield Case(f"Branched signatures, {depth} nodes, {label(shape)}", 2, partial(branched, shape, depth))
+        yield Case(
+            f"Branched signatures, {depth} nodes, {label(shape)}",
+            2,
+            partial(branched, shape, depth),
+        )
     for tolerance in (1e-4, 1e-8):
-        yield Case(f"Untruncated Gram to {tolerance:.0e}, {label(USUAL)}", 8, partial(untruncated, tolerance))
+        yield Case(
+            f"Untruncated Gram to {tolerance:.0e}, {label(USUAL)}",
+            8,
+            partial(untruncated, tolerance),
+        )
     yield Case(f"Branched Gram, depth 3, same grid and values, {label(USUAL)}", 5, branched_kernel)
     yield Case("999 permutations of a 2000×2000 Gram matrix", 1.5, permutations)
     yield Case("The whole default test, 50 + 50 paths of 101 points", 1, default_test)
@@ -156,10 +178,24 @@ def rows(only: str) -> Iterator[list[str]]:
         ours, others = case.race()
         (peer, theirs), own = fastest(others), seconds(ours)
         ratios[case.name] = theirs / own
-        yield [case.name, milliseconds(own), peer, milliseconds(theirs), *verdict(theirs / own, case.target)]
+        yield [
+            case.name,
+            milliseconds(own),
+            peer,
+            milliseconds(theirs),
+            *verdict(theirs / own, case.target),
+        ]
     for prefix in ("Signatures in f64", "Signatures in f32"):
-        if logarithms := [np.log(ratio) for name, ratio in ratios.items() if name.startswith(prefix)]:
-            yield [f"{prefix}, geometric mean", "", "", "", *verdict(np.exp(np.mean(logarithms)), 4)]
+        if logarithms := [
+            np.log(ratio) for name, ratio in ratios.items() if name.startswith(prefix)
+        ]:
+            yield [
+                f"{prefix}, geometric mean",
+                "",
+                "",
+                "",
+                *verdict(np.exp(np.mean(logarithms)), 4),
+            ]
 
 
 def run(only: str) -> str:

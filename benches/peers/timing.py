@@ -29,7 +29,7 @@ def seconds(work: Work, budget: float = 0.5) -> float:
 
 
 def fastest(peers: dict[str, Work], budget: float = 0.3) -> tuple[str, float]:
-    """The fastest of several peers, or of one peer's settings. Only the close ones are timed twice."""
+    """The fastest of several peers or settings. Only the close ones are timed again."""
     first = {}
     for name, work in peers.items():
         began = time.perf_counter()

@@ -86,7 +86,7 @@ fn every_kernel_runs_a_test() {
     for kernel in [
         "signature --order 1 --lags 2",
         "untruncated --tolerance 1e-3",
-        "branched --state linear --time",
+        "branched",
         "low-rank --basepoint",
         "flat",
     ] {

@@ -68,7 +68,7 @@ impl Dataset {
     pub fn class(&self, label: &str) -> Result<Self, Error> {
         let Some(labels) = &self.labels else {
             return Err(self.fail(Error::new(
-                "there are no class labels; name their column with --label-column",
+                "there are no class labels; name their column, or an npz file's numeric array, with --label-column",
             )));
         };
         let (wanted, classes) = (number::canonical_label(label.trim()), self.classes());

@@ -23,6 +23,16 @@ pub(crate) fn read(
             "this is not UTF-8 text; save it as UTF-8, or give it the extension of its format",
         ));
     }
+    // numpy writes a header as a comment. Without its mark, the names line up with their columns.
+    let mut line_start = true;
+    for index in 0..head.len() {
+        let is_mark = line_start && head[index..].starts_with(b"# ");
+        if line_start && !is_mark && !head[index].is_ascii_whitespace() {
+            break;
+        }
+        line_start = head[index] == b'\n';
+        head[index] = if is_mark { b' ' } else { head[index] };
+    }
     let separator = match options.separator {
         Some(character) => u8::try_from(character)
             .ok()

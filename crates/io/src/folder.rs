@@ -6,6 +6,15 @@ use std::path::{Path, PathBuf};
 
 const EXTENSIONS: [&str; 8] = ["csv", "tsv", "txt", "dat", "npy", "xlsx", "parquet", "pq"];
 
+/// Orders names as people do, with 2 before 10.
+fn natural_key(file: &Path) -> Vec<(usize, Vec<u8>)> {
+    let runs = file
+        .as_os_str()
+        .as_encoded_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { 0 }, run.to_vec())).collect()
+}
+
 /// Reads each data file, in order of name, as one series. A 2-D array is then (time, channel).
 pub(crate) fn read(folder: &Path, options: &ReadOptions) -> Result<Dataset, Error> {
     let mut files: Vec<PathBuf> =
@@ -15,7 +24,7 @@ pub(crate) fn read(folder: &Path, options: &ReadOptions) -> Result<Dataset, Erro
     });
     let entries = files.len();
     files.retain(|file| file.is_file() && EXTENSIONS.contains(&crate::extension(file).as_str()));
-    files.sort();
+    files.sort_by_cached_key(|file| natural_key(file));
 
     let as_series =
         ReadOptions { layout: options.layout.or(Some(Layout::Series)), ..options.clone() };
@@ -27,6 +36,10 @@ pub(crate) fn read(folder: &Path, options: &ReadOptions) -> Result<Dataset, Erro
                 file,
                 &ReadOptions { axes: Some("time,channel".into()), ..options.clone() },
             )?;
+        }
+        if options.layout.is_none() && part.paths.points() == 1 && part.channel_names.is_none() {
+            part =
+                crate::read(file, &ReadOptions { layout: Some(Layout::Rows), ..options.clone() })?;
         }
         if let Some(first) = parts.first() {
             part.match_channels(first)?;

@@ -12,7 +12,9 @@ use sigmoments_simd::Real;
 use sigmoments_state::{Liftable, Paths};
 
 /// The subdivisions of each step that are tried in turn.
-const REFINEMENTS: [usize; 16] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256];
+const REFINEMENTS: [usize; 12] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
+/// A value that is still huge at this refinement is taken to be huge.
+const PATIENCE: usize = 16;
 /// How many of the finest grids an extrapolation uses. The coarsest can be far off.
 const EXTRAPOLATED: usize = 5;
 
@@ -89,6 +91,9 @@ impl<P: Paths, K: Liftable<P>> PathKernel<P> for BranchedKernel<K> {
 }
 
 impl Solver for Quadrature {
+    fn is_adaptive(&self) -> bool {
+        self.fixed_refinement.is_none()
+    }
     fn solve<T: Real>(
         &self,
         sweep: &Sweep<'_, T>,
@@ -99,7 +104,13 @@ impl Solver for Quadrature {
         let rule = Trapezoid { depth: self.depth };
         let exp = |log: f64| if log.is_finite() { log.exp() } else { f64::INFINITY };
         if let Some(refinement) = self.fixed_refinement.or((self.depth == 1).then_some(1)) {
-            return Ok(sweep.solve(&rule, refinement, pairs)?.into_iter().map(exp).collect());
+            // A norm is at least 1. Less is the grid failing on a path that is still too large.
+            let is_lost =
+                |pair: &Pair, log: f64| ceiling.is_finite() && pair.x == pair.y && log < -tolerance;
+            let logs = pairs.iter().zip(sweep.solve(&rule, refinement, pairs)?);
+            return Ok(logs
+                .map(|(pair, log)| if is_lost(pair, log) { f64::INFINITY } else { exp(log) })
+                .collect());
         }
         let mut values = vec![0.0; pairs.len()];
         // Each open pair, with the last row of its Richardson table for ln K.
@@ -126,15 +137,21 @@ impl Solver for Quadrature {
                 let change = (row[last] - above[round.saturating_sub(1).min(last)]).abs();
                 // A coarse grid's error can be huge and of either sign, but it shrinks on the next.
                 let size = |log: f64| if log.is_nan() { f64::INFINITY } else { log.abs() };
-                let is_huge =
-                    round > 0 && size(log).exp() >= ceiling && size(log) >= 0.7 * size(above[0]);
+                let persists =
+                    refinement >= PATIENCE || (round > 0 && size(log) >= 0.7 * size(above[0]));
+                let is_huge = persists && size(log).exp() >= ceiling;
                 let is_norm = pairs[index].x == pairs[index].y;
+                let estimate = exp(row[last]);
+                // A norm near the ceiling hardly moves ψ, and a tiny value is held to an absolute error.
+                let allowed = if is_norm {
+                    (estimate / ceiling).max(tolerance).min(0.5)
+                } else {
+                    tolerance / exp(row[last] + change).min(1.0)
+                };
                 if is_huge && (is_norm || exp(log) >= ceiling) {
                     values[index] = f64::INFINITY;
-                } else if change * if is_norm { 1.0 } else { exp(row[last] + change).min(1.0) }
-                    <= tolerance
-                {
-                    values[index] = exp(row[last]);
+                } else if change <= allowed {
+                    values[index] = estimate;
                 } else {
                     open.push((index, row));
                 }

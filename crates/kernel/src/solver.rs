@@ -6,14 +6,19 @@ use crate::layout::{Layout, Pair};
 use crate::sweep::Sweep;
 use nalgebra::DMatrix;
 use sigmoments_normalization::{Normalization, Search};
+use sigmoments_path::Batch;
 use sigmoments_run::{Run, require};
 use sigmoments_simd::Real;
-use sigmoments_state::Lift;
+use sigmoments_state::{Lift, Liftable, State};
 
 /// The most cells of a refined grid. Past it, a pair would take minutes.
 pub(crate) const MOST_REFINED_CELLS: f64 = 1e9;
 
 pub(crate) trait Solver {
+    /// Whether the result depends on the paths alone, and not on where they are sampled.
+    fn is_adaptive(&self) -> bool {
+        true
+    }
     /// The kernel of each pair under the sweep's scales, to a relative `tolerance`. Values that
     /// overflow, or surely exceed `ceiling`, are infinite.
     fn solve<T: Real>(
@@ -42,6 +47,26 @@ pub(crate) fn evaluate<T: Real>(
     tolerance: f64,
     run: Run<'_>,
 ) -> Result<DMatrix<T>, Error> {
+    // In one channel only the total increment counts. All else would cancel, at a cost in digits.
+    if let Some(samples) = lift.linear()
+        && samples[0].channels() == 1
+        && solver.is_adaptive()
+        && lift.steps().iter().any(|&steps| steps > 1)
+    {
+        let ends = samples
+            .iter()
+            .flat_map(Batch::iter)
+            .map(|path| [path.point(0)[0], path.point(path.steps())[0]]);
+        let lines = Batch::from_paths(1, ends)?;
+        return evaluate(
+            solver,
+            &State::Linear.lift(&[&lines], false)?,
+            layout,
+            normalization,
+            tolerance,
+            run,
+        );
+    }
     let tolerance = tolerance.max(256.0 * T::epsilon().into());
     let mut sweep = Sweep::new(lift, layout, run);
     if let Some(normalization) = normalization {
@@ -76,7 +101,7 @@ fn dilate<T: Real>(
         }
         for (pair, norm) in open.iter().zip(solver.solve(sweep, &open, tolerance / 2.0, ceiling)?) {
             searches[pair.x].observe(norm).map_err(|error| match error {
-                sigmoments_normalization::Error::NoRoot => Error::NotFinite(pair.x, pair.x),
+                sigmoments_normalization::Error::NoRoot => Error::Accuracy(pair.x, pair.x),
                 other => other.into(),
             })?;
         }

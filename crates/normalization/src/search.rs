@@ -16,11 +16,13 @@ pub struct Search<'a> {
     target: Option<f64>,
     /// Every (ln λ, ln(norm − 1)) so far. On these axes the curve is close to a line.
     seen: Vec<(f64, f64)>,
+    rounds: usize,
     done: bool,
 }
 
-/// Enough to climb from the smallest float to 1, and then to bisect.
-const MOST_ROUNDS: usize = 2500;
+/// The most evaluations once the target is known. The secant needs a handful, so a search that uses
+/// them all has met a jump in the norm.
+const MOST_ROUNDS: usize = 60;
 
 impl<'a> Search<'a> {
     /// Begins at `start` ≤ 1, a dilation at which the norm is cheap to evaluate. From there λ
@@ -32,6 +34,7 @@ impl<'a> Search<'a> {
             lambda: start.min(1.0),
             target: None,
             seen: Vec::new(),
+            rounds: 0,
             done: false,
         }
     }
@@ -48,9 +51,7 @@ impl<'a> Search<'a> {
 
     /// Takes the squared norm at [`lambda`](Self::lambda), and moves on.
     pub fn observe(&mut self, squared_norm: f64) -> Result<(), Error> {
-        if squared_norm.is_nan()
-            || squared_norm < 1.0 - self.tolerance
-            || self.seen.len() > MOST_ROUNDS
+        if squared_norm.is_nan() || squared_norm < 1.0 - self.tolerance || self.rounds > MOST_ROUNDS
         {
             return Err(Error::NoRoot);
         }
@@ -67,14 +68,15 @@ impl<'a> Search<'a> {
                 *self.target.insert(psi)
             }
         };
+        self.rounds += 1;
         self.done = (norm - target).abs() <= self.tolerance * target;
         if !self.done {
-            self.lambda = self.propose((target - 1.0).ln()).exp();
+            self.lambda = self.propose((target - 1.0).ln());
         }
         Ok(())
     }
 
-    /// The next ln λ: the secant through the two closest points if it stays inside the bracket.
+    /// The next λ: the secant through the two closest points if it stays inside the bracket.
     fn propose(&mut self, goal: f64) -> f64 {
         let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
         for &(x, y) in &self.seen {
@@ -87,12 +89,14 @@ impl<'a> Search<'a> {
             [(x, y)] => x + (goal - y) / 4.0,
             [] => f64::NAN,
         };
-        if low < secant && secant < high {
-            secant
+        // Compared as it will be recorded, or rounding could let one point be tried again and again.
+        let recorded = secant.exp().ln();
+        if low < recorded && recorded < high {
+            secant.exp()
         } else if low.is_finite() {
-            low.midpoint(high)
+            low.midpoint(high).exp()
         } else {
-            high - self.seen.len() as f64
+            (high - self.seen.len() as f64).exp()
         }
     }
 }

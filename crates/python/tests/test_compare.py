@@ -30,7 +30,9 @@ def test_the_installed_command_gives_the_same_result(tmp_path, flags, kernel):
 def long_frame(paths):
     count, points, _ = paths.shape
     dates = np.tile(pd.date_range("2024-01-01", periods=points), count)
-    return pd.DataFrame({"id": np.repeat(range(count), points), "date": dates, "price": paths.ravel()})
+    return pd.DataFrame(
+        {"id": np.repeat(range(count), points), "date": dates, "price": paths.ravel()}
+    )
 
 
 def test_every_form_of_a_sample_gives_the_same_p_value(tmp_path):
@@ -53,8 +55,13 @@ def test_the_result_reads_well_and_pickles():
 def test_a_users_own_gram_matrix():
     features = np.concatenate([X, Y])[:, :, 0]
     gram = features @ features.T
-    assert sm.mmd(gram, 25, statistic="biased") == pytest.approx(((X.mean(0) - Y.mean(0)) ** 2).sum())
-    from_gram, from_features = sm.permutation_test(gram, 25), sm.permutation_test(features, 25, features=True)
+    assert sm.mmd(gram, 25, statistic="biased") == pytest.approx(
+        ((X.mean(0) - Y.mean(0)) ** 2).sum()
+    )
+    from_gram, from_features = (
+        sm.permutation_test(gram, 25),
+        sm.permutation_test(features, 25, features=True),
+    )
     np.testing.assert_allclose(from_gram.null, from_features.null, atol=1e-12)
     separating = np.kron(np.eye(2), np.ones((25, 25)))
     assert sm.permutation_test([gram, separating], 25).p_value == 0.001

@@ -33,7 +33,9 @@ def test_a_kernel_stored_in_format_1_opens():
     assert kernel.gram(np.array([[[0, 0], [1, 0], [1, 1]]])).tolist() == [[4.5]]
 
 
-@pytest.mark.parametrize("features", [SignatureFeatures(), SignatureFeatures(log=True), LowRankFeatures(state="linear")])
+@pytest.mark.parametrize(
+    "features", [SignatureFeatures(), SignatureFeatures(log=True), LowRankFeatures(state="linear")]
+)
 def test_a_grid_search_finds_the_depth(features):
     depth = f"{type(features).__name__.lower()}__depth"
     search = GridSearchCV(make_pipeline(features, LogisticRegression()), {depth: [1, 2]}, cv=3)
@@ -48,7 +50,9 @@ def test_a_kernel_serves_svc():
 def test_dask_matches_one_process():
     kernel, low_rank = sm.Kernel(order=1).fit(CIRCLES), sm.Kernel("low-rank").fit(CIRCLES)
     parts = np.array_split(CIRCLES, 3)
-    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    cluster = LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
     with cluster, Client(cluster) as client:
         blocks = client.gather([[client.submit(kernel.gram, a, b) for b in parts] for a in parts])
         features = client.gather(client.map(low_rank.features, parts))

@@ -72,6 +72,12 @@ def test_errors():
         sm.signature(np.zeros((2, 20)), 12)
     with pytest.raises(ValueError, match="point 1, channel 0 is NaN"):
         sm.signature(np.array([0, np.nan, 1]), 2)
-    for arguments in [(CORNER, -1), (CORNER, 0), (CORNER * 1j, 2), (np.zeros((1,) * 4), 2), ([], 2)]:
+    for arguments in [
+        (CORNER, -1),
+        (CORNER, 0),
+        (CORNER * 1j, 2),
+        (np.zeros((1,) * 4), 2),
+        ([], 2),
+    ]:
         with pytest.raises(ValueError):
             sm.signature(*arguments)

@@ -146,12 +146,13 @@ impl<T: Real, K: VectorKernel> Points<'_, T, K> {
         let at =
             |offset| self.paths[span.path].point(point_at(span, offset, self.basepoint, points));
         if self.kernel.argument() == Argument::Linear {
-            let scale = T::of(span.scale);
-            let from_scale =
-                if self.basepoint && span.first + offset == 0 { T::zero() } else { scale };
-            places
-                .zip(at(offset).iter().zip(at(offset + 1)))
-                .for_each(|(place, (&from, &to))| put(place, to * scale - from * from_scale));
+            // Halves, so that the difference comes first and still cannot overflow.
+            let (half, scale) = (T::of(0.5), T::of(2.0 * span.scale));
+            let from_half =
+                if self.basepoint && span.first + offset == 0 { T::zero() } else { half };
+            places.zip(at(offset).iter().zip(at(offset + 1))).for_each(|(place, (&from, &to))| {
+                put(place, (to * half - from * from_half) * scale)
+            });
         } else {
             places.zip(at(offset)).for_each(|(place, &value)| put(place, value));
         }

@@ -108,8 +108,11 @@ impl Head {
             .map(|(_, row)| row.iter().map(|cell| cell.cell().kind()).collect())
             .collect();
         let typed = separator.is_none() && self.rows.first().is_some_and(|row| row.0 == 0);
-        let (start, has_header) =
-            if typed { (1, true) } else { self.first_data_row(&grid, options.header)? };
+        let (start, has_header) = if typed {
+            (1, true)
+        } else {
+            self.first_data_row(&grid, options.header, separator == Some(b' '))?
+        };
         let header = has_header.then(|| self.header_above(start));
         let names = header
             .map(|row| self.rows[row].1.iter().map(|cell| cell.cell().text()).collect::<Vec<_>>());
@@ -166,6 +169,7 @@ impl Head {
         &self,
         grid: &[Vec<Option<Kind>>],
         header: Option<bool>,
+        by_spaces: bool,
     ) -> Result<(usize, bool), Error> {
         let is_value = |kind: &Option<Kind>| matches!(kind, Some(Kind::Number | Kind::Date));
         let with_values: Vec<_> =
@@ -216,6 +220,10 @@ impl Head {
         };
         Ok(match header {
             Some(false) => (start, false),
+            // With spaces between cells, a title's words look like names. Only their number tells.
+            None if by_spaces && start > 0 && grid[start - 1].len() != grid[start].len() => {
+                (start, false)
+            }
             _ if start > 0
                 && spans(start - 1)
                 && (is_heading(start - 1) || grid[start - 1].len() >= grid[start].len()) =>
@@ -237,10 +245,15 @@ impl Head {
             numbers(cells),
             cells.iter().take_while(|cell| cell.cell().number().is_none()).count(),
         );
-        if later.is_empty() || own.is_empty() || !own.is_sorted_by(|a, b| a < b) {
+        let falls = front > 0 && own.is_sorted_by(|a, b| a > b);
+        if later.is_empty() || own.is_empty() || !(falls || own.is_sorted_by(|a, b| a < b)) {
             return Ok(false);
         }
         let has_corner = |cell: &Kept| names::key(&cell.cell().text()).is_some();
+        let says_missing = |cell: &Kept| !cell.cell().is_blank() && cell.cell().kind().is_none();
+        if cells[..front].iter().any(says_missing) {
+            return Ok(false);
+        }
         if front > 0
             && cells[..front].iter().all(has_corner)
             && later.iter().all(|(_, row)| row.first().is_some_and(|cell| !cell.cell().is_blank()))
@@ -264,6 +277,14 @@ impl Head {
         let others: Vec<f64> = later.iter().flat_map(|(_, row)| numbers(row)).collect();
         let mostly_fractions =
             3 * others.iter().filter(|value| value.fract() != 0.0).count() > 2 * others.len();
+        let is_key = |cell: &Kept| cell.cell().kind() == Some(Kind::Text) && has_corner(cell);
+        let whole_above_fractions = front > 0
+            && own.len() >= 3
+            && mostly_fractions
+            && own.iter().all(|value| value.fract() == 0.0);
+        if whole_above_fractions || cells.last().is_some_and(is_key) {
+            return Ok(true);
+        }
         if counts && (mostly_fractions || own.len() >= 16) && later.len() > 1 {
             return Ok(true);
         }

@@ -77,8 +77,9 @@ fn choose(table: &Table, roles: &Roles, options: &ReadOptions) -> Result<Layout,
     let names = roles.data.iter().map(|&column| table.columns[column].name.as_str());
     let (count, chosen, timed) =
         (roles.data.len(), !options.columns.is_empty(), !roles.times.is_empty());
-    let sequence = if table.has_header { names::sequence(names) } else { Some(Sequence::Numbers) }
-        .filter(|_| count > 1);
+    let sequence =
+        if table.has_header { names::sequence(names.clone()) } else { Some(Sequence::Numbers) }
+            .filter(|_| count > 1);
     let spans_time = sequence == Some(Sequence::Times);
     let unclear = |a: &str, b: &str| {
         Err(Error::new(format!("the columns {} may be {a}, or {b}", table.titles(&roles.data))))
@@ -106,6 +107,12 @@ fn choose(table: &Table, roles: &Roles, options: &ReadOptions) -> Result<Layout,
         Some(Sequence::Paths) => Ok(Layout::Columns),
         _ if timed && chosen => Ok(Layout::Series),
         _ if timed => unclear(series, &format!("{columns}, or {rows}")),
+        None if !roles.ids.is_empty()
+            && !chosen
+            && names.clone().any(|name| name.contains(char::is_numeric)) =>
+        {
+            unclear(rows, "partly something else (pick the points with --columns)")
+        }
         _ if !roles.ids.is_empty() || roles.label.is_some() && sequence.is_some() => {
             Ok(Layout::Rows)
         }
@@ -122,9 +129,18 @@ fn by_row(
     options: &ReadOptions,
     notes: Vec<String>,
 ) -> Result<Dataset, Error> {
-    let (clock, times) = table.header_times(&roles.data, options)?;
+    // A point that every path lacks still takes up its time.
+    let mut data = roles.data.clone();
+    if options.columns.is_empty() {
+        let is_gap = |&column: &usize| {
+            !table.columns[column].used && table.has_header != table.columns[column].name.is_empty()
+        };
+        data.extend((data[0]..data[data.len() - 1]).filter(is_gap));
+        data.sort_unstable();
+    }
+    let (clock, times) = table.header_times(&data, options)?;
     let mut order: Vec<(f64, usize)> = (0..)
-        .zip(&roles.data)
+        .zip(&data)
         .map(|(place, &column)| (times.get(place).copied().unwrap_or(place as f64), column))
         .collect();
     order.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -179,6 +195,7 @@ fn by_point(
     let (mut points, mut own_times, mut reordered) = (Vec::new(), Vec::new(), false);
     for rows in &mut groups {
         if clock != Clock::Steps {
+            check_wrap(table, roles, rows, &times)?;
             reordered |= !rows.is_sorted_by(|&a, &b| times[a] <= times[b]);
             rows.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
             if let Some(pair) = rows.windows(2).find(|pair| times[pair[0]] == times[pair[1]]) {
@@ -212,6 +229,18 @@ fn by_point(
     let channel_names =
         named.then(|| roles.data.iter().map(|&column| table.title(column)).collect());
     Ok(Dataset { labels, channel_names, ..assembler.finish(notes)? })
+}
+
+/// Fails if a path's times rise, fall back to below the first, and rise again, as a clock does at
+/// midnight. Sorting would put the end before the beginning.
+fn check_wrap(table: &Table, roles: &Roles, rows: &[usize], times: &[f64]) -> Result<(), Error> {
+    let mut falls = rows.windows(2).filter(|pair| times[pair[1]] < times[pair[0]]);
+    match (falls.next(), falls.next()) {
+        (Some(fall), None) if rows.len() >= 4 && fall[0] != rows[0] && fall[1] != rows[rows.len() - 1] && times[rows[rows.len() - 1]] < times[rows[0]] => {
+            Err(table.error(table.lines[fall[1]], roles.times[0], "the times start over here; write them with the full date and a four-digit year, or sort the rows"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Fails if two ids differ only in letter case or punctuation and share no time. They are then more
@@ -300,6 +329,10 @@ fn groups(
     };
     match roles.label.filter(|label| !roles.ids.is_empty() && mixes_classes(label) && groups.iter().any(restarts)) {
         Some(label) if clock == Clock::Steps => Err(table.error(table.lines[0], label, "the class changes within an id; give each path its own id, or pass --label-column none")),
+        Some(label) if roles.label_is_a_guess => {
+            let problem = "an id has several rows at one time, which this column tells apart; give each variable a column of its own or, if these are classes, pass --label-column";
+            Err(table.error(table.lines[0], label, problem))
+        }
         Some(label) => by(&[&roles.ids[..], &[label]].concat()),
         None => Ok(groups),
     }

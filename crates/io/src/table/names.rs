@@ -123,6 +123,13 @@ pub(super) fn key(name: &str) -> Option<Key> {
     }
 }
 
+/// Whether a program, and no person, gave an index this name.
+pub(super) fn is_generated(name: &str) -> bool {
+    name.is_empty()
+        || name.starts_with("__index_level_")
+        || name.to_lowercase().starts_with("unnamed")
+}
+
 /// What a run of column names counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sequence {

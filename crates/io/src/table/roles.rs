@@ -13,6 +13,8 @@ pub(super) struct Roles {
     pub ids: Vec<usize>,
     pub times: Vec<usize>,
     pub label: Option<usize>,
+    /// Whether the label was only taken for one because it is text that repeats.
+    pub label_is_a_guess: bool,
     pub data: Vec<usize>,
     /// Indices and text, which are never read.
     pub others: Vec<usize>,
@@ -63,7 +65,13 @@ impl Roles {
                 {
                     roles.times.push(index)
                 }
-                (Some(Key::Index), Kind::Number) if roles.data.is_empty() => {
+                // A stock index, or a gas called NO, has fractions. pandas puts its own index anywhere.
+                (Some(Key::Index), Kind::Number)
+                    if names::is_generated(&column.name)
+                        || (roles.data.is_empty()
+                            && roles.times.is_empty()
+                            && table.is_whole(index)) =>
+                {
                     roles.others.push(index)
                 }
                 (Some(Key::Time), Kind::Number) if table.may_be_time(index) => {
@@ -126,11 +134,19 @@ impl Roles {
 
             if may_be_label
                 && label_first
+                && !rest.is_empty()
                 && whole
                 && !(counts && values.len() > 60)
                 && (!constant || table.starts_with_a_jump())
                 && !table.counts_within(1, first)
             {
+                if !constant
+                    && values.len() >= 8
+                    && !beside_fractions
+                    && table.looks_like(first, rest[0])
+                {
+                    return Err(table.error(table.lines[0], first, "this column may be labels or the first point; pass --label-column 1 or --label-column none"));
+                }
                 self.label = Some(first);
             } else if counts
                 && (beside_fractions || values.len() >= 10)
@@ -197,7 +213,7 @@ impl Roles {
             if self.ids.is_empty() && self.times.first().is_some_and(|&time| table.repeats(time)) {
                 self.ids.push(column);
             } else if self.label.is_none() && !no_label && own.len() < table.rows() {
-                self.label = Some(column);
+                (self.label, self.label_is_a_guess) = (Some(column), true);
             } else {
                 self.others.push(column);
             }
@@ -211,6 +227,14 @@ impl Table {
         self.values(column).take(JUDGED).all(|value| value.fract() == 0.0)
     }
 
+    /// Whether two columns have about as many distinct values.
+    fn looks_like(&self, column: usize, other: usize) -> bool {
+        let distinct = |column| {
+            self.values(column).take(JUDGED).map(f64::to_bits).collect::<HashSet<_>>().len()
+        };
+        2 * distinct(column) > distinct(other)
+    }
+
     /// Whether any value of `column` occurs twice.
     pub(super) fn repeats(&self, column: usize) -> bool {
         let (mut seen, day_first) = (HashSet::new(), &self.columns[column].day_first);
@@ -221,7 +245,7 @@ impl Table {
             && !self.values(column).enumerate().all(|cell| seen.insert(key(cell)))
     }
 
-    /// A column called T may be a temperature. It is time if it is ordered, whole, or repeats.
+    /// A column called T may be a temperature. It is time if there are no dates, and it is ordered or repeats.
     fn may_be_time(&self, column: usize) -> bool {
         let values = self.values(column).take(JUDGED);
         let turns = values
@@ -231,10 +255,10 @@ impl Table {
             .filter(|((a, b), c)| (b - a) * (c - b) < 0.0)
             .count();
         let distinct: HashSet<u64> = values.clone().map(f64::to_bits).collect();
+        let is_dated = self.columns.iter().any(|other| other.kind == Kind::Date);
         self.columns[column].name != "T"
-            || 4 * turns <= values.clone().count()
-            || self.is_whole(column)
-            || 2 * distinct.len() <= values.count()
+            || (!is_dated
+                && (4 * turns <= values.clone().count() || 2 * distinct.len() <= values.count()))
     }
 
     /// Whether `column` moves one way within each group of rows that share a value of `key`, and

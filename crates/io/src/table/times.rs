@@ -39,7 +39,30 @@ impl Table {
             |time: &dyn Fn(usize) -> f64| (0..self.rows()).map(time).collect::<Vec<f64>>();
         let times = match (&dated[..], calendar) {
             _ if columns.is_empty() => return Ok((Clock::Steps, Vec::new())),
-            (&[only], _) => parts.swap_remove(only),
+            (&[only], _) => {
+                let units =
+                    [("hour", 24.0), ("minute", 1440.0), ("second", date::SECONDS_IN_A_DAY)];
+                let of_day = units.map(|(name, per_day)| {
+                    named(name).filter(|&part| part != only).map(|part| (part, per_day))
+                });
+                let is_midnight = parts[only].iter().all(|time| time.fract() == 0.0);
+                combined(&|row| {
+                    parts[only][row]
+                        + of_day
+                            .iter()
+                            .flatten()
+                            .filter(|_| is_midnight)
+                            .map(|&(part, per_day)| parts[part][row] / per_day)
+                            .sum::<f64>()
+                })
+            }
+            ([], [Some(year), None, None])
+                if let (2, Some(quarter)) = (columns.len(), named("quarter")) =>
+            {
+                combined(&|row| {
+                    date::days(parts[year][row] as i64, (3.0 * parts[quarter][row] - 2.0) as i64, 1)
+                })
+            }
             (&[a, b], _)
                 if [a, b]
                     .iter()

@@ -68,6 +68,11 @@ fn keys_in_front_are_never_data() {
         "Class,t1,t2,t3\n1,1.5,2,3\n1,4,5,6.5\n",
         "country,2001,2002,2003\nChad,1.5,2,3\nPeru,4,5,6.5\n",
         "1.5,2,3\n4,5,6.5\n",
+        "id,2022,2021,2020\nA,3,2,1.5\nB,6.5,5,4\n",
+        "0,1,2,label\n1.5,2,3,a\n4,5,6.5,b\n",
+        "id,t,x,__index_level_0__\na,0,1.5,0\na,1,2,1\na,2,3,3\nb,0,4,4\nb,1,5,7\nb,2,6.5,8\n",
+        "# id t x\n1 0 1.5\n1 1 2\n1 2 3\n2 0 4\n2 1 5\n2 2 6.5\n",
+        "# my paths\n1.5 2 3\n4 5 6.5\n",
         "id,t1,t10,t2\na,1.5,3,2\nb,4,6.5,5\n",
         "id,t,x\n,(s),(kg)\na,0,1.5\na,1,2\na,2,3\nb,0,4\nb,1,5\nb,2,6.5\n",
         "Versuch,Zeit,Wert\n1,0,1.5\n1,1,2\n1,2,3\n2,0,4\n2,1,5\n2,2,6.5\n",
@@ -79,6 +84,39 @@ fn keys_in_front_are_never_data() {
     assert!(
         refusal("a.csv", "kind,u,v\n7,0.5,1.5\n3,0.25,1\n9,2.5,1\n3,1.5,2\n")
             .contains("--label-column")
+    );
+}
+
+#[test]
+fn names_that_look_like_keys_may_be_data_or_finer_times() {
+    assert_eq!(
+        paths(&read("a.csv", "date,index\n2020-01-01,100.5\n2020-01-02,101.5\n")),
+        [[100.5, 101.5]]
+    );
+    assert_eq!(paths(&read("a.csv", "date,T\n2020-01-01,15\n2020-01-02,12\n")), [[15., 12.]]);
+    assert_eq!(
+        read("a.csv", "date,hour,x\n2020-01-01,6,1\n2020-01-01,18,2\n").paths.path(0).duration(),
+        0.5
+    );
+    assert_eq!(
+        read("a.csv", "mouse,0,7,28\nA,1.5,2.5,3.5\nB,4.5,5.5,6.5\n").paths.times(),
+        Some(&[0., 7., 28., 0., 7., 28.][..])
+    );
+    assert_eq!(read("a.csv", "0,NaN,2\n").paths.times(), Some(&[0., 2.][..]));
+}
+
+#[test]
+fn tables_that_would_be_misread_are_refused() {
+    assert!(
+        refusal("a.csv", "time,x\n23:58,1\n23:59,2\n00:00,3\n00:01,4\n").contains("start over")
+    );
+    assert!(
+        refusal("a.csv", "id,t0,t1,t2,age\n1,5.5,6.5,7.5,40\n2,7.5,8.5,1.5,50\n")
+            .contains("--columns")
+    );
+    assert!(
+        refusal("a.csv", "id,time,variable,value\n1,0,a,1\n1,0,b,10\n1,1,a,2\n1,1,b,30\n")
+            .contains("each variable")
     );
 }
 

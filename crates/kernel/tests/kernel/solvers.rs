@@ -76,11 +76,25 @@ fn normalized_solvers_stay_bounded_at_any_scale() {
 }
 
 #[test]
+fn rough_paths_and_offsets_do_not_defeat_the_normalization() {
+    let batch = walks(2, &[7; 12], 3.0);
+    let branched = BranchedKernel::new(State::Gauss { gamma: 0.5 }, 3, 1e-4).unwrap();
+    for kernel in [branched.clone(), branched.with_fixed_grid(1).unwrap()] {
+        assert!(gram(&kernel, &batch).diagonal().iter().all(|norm| (4.0..8.01).contains(norm)));
+    }
+    let shifted = batch
+        .map_points(2, |path, i, out| out.extend(path.point(i).iter().map(|x| x + 1e9)))
+        .unwrap();
+    let kernel = UntruncatedKernel::new(State::Linear, 1e-8).unwrap();
+    assert_close(&gram(&kernel, &shifted), &gram(&kernel, &batch), 1e-5);
+}
+
+#[test]
 fn what_cannot_be_computed_is_an_error() {
     let outcome = |values: &[f64]| {
         untruncated(State::Linear, 1e-8)
-            .gram(&Batch::from_paths(1, [values]).unwrap(), Run::default())
+            .gram(&Batch::from_paths(2, [values]).unwrap(), Run::default())
     };
-    assert_eq!(outcome(&[0.0, 1e100]), Err(Error::NotFinite(0, 0)));
-    assert_eq!(outcome(&[0.0, 15.0, 0.0]), Err(Error::Rounding(0)));
+    assert_eq!(outcome(&[0.0, 0.0, 1e100, 0.0]), Err(Error::NotFinite(0, 0)));
+    assert_eq!(outcome(&[0.0, 0.0, 15.0, 0.0, 0.0, 0.0]), Err(Error::Rounding(0)));
 }

@@ -43,7 +43,7 @@ def to_json(**settings: Any) -> str:
 def floats(values: Any) -> Array:
     """An aligned C-order array of f64 or f32. One that is so already is not copied."""
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(float).filled(np.nan)
+        values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
     array = np.asarray(values)
     if array.dtype in _FLOATS and array.flags.c_contiguous and array.flags.aligned:
         return array
@@ -110,7 +110,9 @@ def _ragged(paths: list[Array]) -> _native.Paths:
             raise ValueError(f"path {index} has the shape {path.shape}; give (time, channel)")
     paths = [_without_padding(path[:, None] if path.ndim == 1 else path) for path in paths]
     if len({path.shape[1] for path in paths}) > 1:
-        raise ValueError("the paths differ in their number of channels; give each as (time, channel)")
+        raise ValueError(
+            "the paths differ in their number of channels; give each as (time, channel)"
+        )
     return _native.Paths(floats(np.concatenate(paths)), [len(path) for path in paths])
 
 

@@ -68,7 +68,9 @@ def read(source: Any, **options: Any) -> Dataset:
     """
     columns = options.get("columns")
     if columns is not None:
-        options["columns"] = columns.split(",") if isinstance(columns, str) else [*map(str, columns)]
+        options["columns"] = (
+            columns.split(",") if isinstance(columns, str) else [*map(str, columns)]
+        )
     settings = to_json(**options)
     if isinstance(source, str | os.PathLike):
         return Dataset(_native.Paths.read_file(source, settings))

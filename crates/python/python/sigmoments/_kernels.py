@@ -48,7 +48,7 @@ class Kernel:
         return self._for(rows, columns).gram(rows, columns)
 
     def __call__(self, x: Any, y: Any) -> Array:
-        """K(X, Y). Unless fitted it adapts to Y alone, which in scikit-learn is the training set."""
+        """K(X, Y). Unless fitted it adapts to Y alone, scikit-learn's training set."""
         rows, columns = sample(x), _other(x, y)
         return self._for(columns or rows).gram(rows, columns)
 

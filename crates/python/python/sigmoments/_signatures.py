@@ -66,13 +66,17 @@ def log_signature(
 
 
 @checked
-def log_signature_labels(channels: int, depth: int, *, coordinates: Coordinates = "brackets") -> list[str]:
+def log_signature_labels(
+    channels: int, depth: int, *, coordinates: Coordinates = "brackets"
+) -> list[str]:
     """The bracket or word of each coordinate of a log-signature."""
     return _basis(channels, depth, coordinates).labels()
 
 
 @checked
-def signature_from_log(logs: Any, channels: int, depth: int, *, coordinates: Coordinates = "brackets") -> Array:
+def signature_from_log(
+    logs: Any, channels: int, depth: int, *, coordinates: Coordinates = "brackets"
+) -> Array:
     """The way back from :func:`log_signature`."""
     basis = _basis(channels, depth, coordinates)
     rows = _rows(logs, basis.dimension())
@@ -112,7 +116,9 @@ def sliding_signature(
 
 
 @checked
-def normalize(signatures: Any, channels: int, depth: int, *, c: float = 4.0, a: float = 1.0) -> Array:
+def normalize(
+    signatures: Any, channels: int, depth: int, *, c: float = 4.0, a: float = 1.0
+) -> Array:
     """Dilate each signature so that its squared norm s becomes psi(s), at most c (1 + 1/a)."""
     rows = _rows(signatures, sum(channels**level for level in range(min(depth, 64) + 1)))
     return _native.normalize(rows.ravel(), channels, depth, c, a).reshape(rows.shape)
@@ -127,7 +133,9 @@ class SignatureStream:
     """The signature of a path that arrives bit by bit: all of it, or its last ``window`` steps."""
 
     @checked
-    def __init__(self, channels: int, depth: int, *, order: int | None = None, window: int | None = None) -> None:
+    def __init__(
+        self, channels: int, depth: int, *, order: int | None = None, window: int | None = None
+    ) -> None:
         self._stream = _native.Stream(channels, depth, order, window)
 
     def push(self, points: Any) -> None:

@@ -123,7 +123,7 @@ def _kernel_settings(kernel: Kernel, seed: int | None) -> dict[str, Any]:
 
 
 class Verdict(NamedTuple):
-    """The outcome of a permutation test. ``null`` has each split's statistic, the real one first."""
+    """The outcome of a permutation test. ``null`` has each split's statistic, observed first."""
 
     p_value: float
     reject: bool
