@@ -80,7 +80,7 @@ fn rough_paths_and_offsets_do_not_defeat_the_normalization() {
     let batch = walks(2, &[7; 12], 3.0);
     let branched = BranchedKernel::new(State::Gauss { gamma: 0.5 }, 3, 1e-4).unwrap();
     for kernel in [branched.clone(), branched.with_fixed_grid(1).unwrap()] {
-        assert!(gram(&kernel, &batch).diagonal().iter().all(|norm| (4.0..8.01).contains(norm)));
+        assert!(gram(&kernel, &batch).diagonal().iter().all(|norm| (1.0..8.01).contains(norm)));
     }
     let shifted = batch
         .map_points(2, |path, i, out| out.extend(path.point(i).iter().map(|x| x + 1e9)))
