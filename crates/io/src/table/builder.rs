@@ -66,7 +66,7 @@ impl<'a> Builder<'a> {
         for (line, row) in std::mem::take(&mut self.held) {
             self.append(line, row.iter().map(Kept::cell))?;
         }
-        let is_name = |(cell, column): (Cell<'_>, &Column)| matches!(cell, Cell::Text(text) if text.trim_ascii() == column.name.as_bytes());
+        let is_name = |(cell, column): (Cell<'_>, &Column)| matches!(cell, Cell::Text(text) if text.trim_ascii().iter().copied().eq(column.name.bytes()));
         let repeats_header = self.table.has_header
             && self.separator.is_some()
             && cells.clone().zip(&self.table.columns).all(is_name);
@@ -122,6 +122,16 @@ impl<'a> Builder<'a> {
                 self.table.columns.push(Column::default());
             }
             let column = &mut self.table.columns[index];
+            // Nearly every cell is a plain number.
+            if let (Kind::Number, Cell::Text(text), Some(Decimal::Point)) =
+                (column.kind, cell, self.decimal)
+                && let Ok(value) = fast_float2::parse::<f64, _>(text)
+                && value.is_finite()
+            {
+                column.used = true;
+                self.table.cells.push(value);
+                continue;
+            }
             let value = match column.kind {
                 Kind::Number => number(cell, &mut self.decimal),
                 Kind::Date => moment(cell).map(|moment| column.store_date(row, moment)),
@@ -216,6 +226,10 @@ impl Column {
         };
         if text.is_empty() {
             return Some(f64::NAN);
+        }
+        // A path's rows usually follow each other, so try the newest word before hashing.
+        if self.words.last().is_some_and(|newest| newest.bytes().eq(text.iter().copied())) {
+            return Some((self.words.len() - 1) as f64);
         }
         if let Some(&code) = self.codes.get(text) {
             return Some(code as f64);

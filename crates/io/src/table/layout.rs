@@ -295,11 +295,11 @@ fn groups(
 ) -> Result<Vec<Vec<usize>>, Error> {
     let by = |keys: &[usize]| {
         let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<usize>>::new());
-        let (mut key, mut previous, mut place) = (Vec::new(), None, 0);
+        let (mut key, mut previous, mut place) = (Vec::new(), Vec::new(), 0);
         for row in 0..table.rows() {
             key.clear();
             key.extend(keys.iter().map(|&column| table.cell(row, column).to_bits()));
-            if previous.as_ref() != Some(&key) {
+            if row == 0 || !key.iter().eq(&previous) {
                 if let Some(&column) =
                     roles.ids.iter().find(|&&column| table.cell(row, column).is_nan())
                 {
@@ -314,7 +314,7 @@ fn groups(
                     .copied()
                     .unwrap_or_else(|| *places.entry(key.clone()).or_insert(groups.len()));
                 groups.extend((place == groups.len()).then(Vec::new));
-                previous.get_or_insert_default().clone_from(&key);
+                previous.clone_from(&key);
             }
             groups[place].push(row);
         }
