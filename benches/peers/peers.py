@@ -28,11 +28,12 @@ def log_signatures(x: Array, depth: int) -> dict[str, Work]:
     """Lyndon-bracket coordinates. Preparing the basis is not timed."""
     channels = x.shape[-1]
     pysiglib.prepare_log_sig(channels, depth, 2, device="cpu")
-    return {
-        "pySigLib": partial(pysiglib.log_sig, x, depth, method=2, n_jobs=-1),
-        "iisignature": partial(iisignature.logsig, x, iisignature.prepare(channels, depth)),
-        "sig-rust": partial(sig_rust.logsig, x, sig_rust.prepare(channels, depth)),
-    }
+    calls: dict[str, Work] = {"pySigLib": partial(pysiglib.log_sig, x, depth, method=2, n_jobs=-1)}
+    for name, peer in (("iisignature", iisignature), ("sig-rust", sig_rust)):
+        # Their default, the Baker-Campbell-Hausdorff formula, takes minutes on large bases.
+        method = ["s"] if channels**depth > 1000 else []
+        calls[name] = partial(peer.logsig, x, peer.prepare(channels, depth, *method))
+    return calls
 
 
 def sliding(path: Array, depth: int, window: int) -> dict[str, Work]:
