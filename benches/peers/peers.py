@@ -29,10 +29,12 @@ def log_signatures(x: Array, depth: int) -> dict[str, Work]:
     channels = x.shape[-1]
     pysiglib.prepare_log_sig(channels, depth, 2, device="cpu")
     calls: dict[str, Work] = {"pySigLib": partial(pysiglib.log_sig, x, depth, method=2, n_jobs=-1)}
-    for name, peer in (("iisignature", iisignature), ("sig-rust", sig_rust)):
-        # Their default, the Baker-Campbell-Hausdorff formula, takes minutes on large bases.
-        method = ["s"] if channels**depth > 1000 else []
-        calls[name] = partial(peer.logsig, x, peer.prepare(channels, depth, *method))
+    # On a large basis, iisignature's default method and sig-rust's preparation take too long.
+    small = channels**depth <= 1000
+    basis = iisignature.prepare(channels, depth, "" if small else "s")
+    calls["iisignature"] = partial(iisignature.logsig, x, basis)
+    if small:
+        calls["sig-rust"] = partial(sig_rust.logsig, x, sig_rust.prepare(channels, depth))
     return calls
 
 
