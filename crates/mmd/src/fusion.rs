@@ -1,17 +1,25 @@
 //! One test from many statistics.
 
-use crate::{Error, Null, Splits};
+use crate::{Error, Null, Splits, splits};
 use sigmoments_run::require_positive;
+
+/// With this many possible splits, scores count in full.
+const TRUSTED_SPLITS: f64 = 1e5;
 
 /// Combines any statistics over one set of splits into ln Σ weight · exp(score), where a score is
 /// about −ln p.
 ///
 /// One clear signal is enough, and several faint ones add up. The result is a statistic like any
 /// other, so its permutation test is exact.
+///
+/// A very small sample has few splits to fit a score's scale on, and some member's is then always
+/// too high by chance. So with fewer than 100,000 possible splits, scores are shrunk towards 0.
 #[derive(Clone, Debug)]
 pub struct Fusion {
     /// For each split, the largest term's logarithm, and the sum in units of that term.
     sums: Vec<(f64, f64)>,
+    /// The factor on every score, at most 1.
+    trust: f64,
     weight: f64,
     noise: f64,
 }
@@ -19,7 +27,8 @@ pub struct Fusion {
 impl Fusion {
     /// A fusion of nothing yet, whose p-value is 1.
     pub fn new(splits: &Splits) -> Self {
-        Self { sums: vec![(f64::MIN, 0.0); splits.count()], weight: 0.0, noise: 0.0 }
+        let trust = splits::count(splits.design().counts()).log(TRUSTED_SPLITS).min(1.0);
+        Self { sums: vec![(f64::MIN, 0.0); splits.count()], trust, weight: 0.0, noise: 0.0 }
     }
 
     /// Adds a statistic, and returns its observed score. One that varies only by rounding is
@@ -32,7 +41,7 @@ impl Fusion {
         let Some(scores) = null.scores() else { return Ok(None) };
         let log_weight = weight.ln();
         for ((largest, sum), score) in self.sums.iter_mut().zip(scores.values()) {
-            let term = score + log_weight;
+            let term = self.trust * score + log_weight;
             if term > *largest {
                 (*largest, *sum) = (term, *sum * (*largest - term).exp() + 1.0);
             } else {

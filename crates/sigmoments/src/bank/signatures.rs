@@ -1,7 +1,7 @@
 //! Normalized signature kernels, level by level. They see the order in which things happen.
 
 use super::Bank;
-use crate::pooled::{Pooled, by_parts};
+use crate::pooled::{Pooled, by_parts, median_length};
 use crate::{Error, Method};
 use sigmoments_kernel::{LowRankKernel, Pairs, SignatureKernel};
 use sigmoments_mmd::Embedding;
@@ -9,15 +9,29 @@ use sigmoments_path::Batch;
 use sigmoments_state::{Bandwidth, Fourier, State};
 
 const DEPTH: usize = 4;
-const LEVEL_WEIGHT: f64 = 0.3;
+const LEVEL_WEIGHTS: [f64; DEPTH] = [0.3; DEPTH];
+/// On real recordings, motifs are the best single member. Their level 1 sees only a path's ends.
+const MOTIF_WEIGHTS: [f64; DEPTH] = [0.1, 5.0, 5.0, 5.0];
 const LAGS: usize = 2;
+/// The most steps in a motif, and the most coordinates.
+const MOTIF_STEPS: usize = 9;
+const MOTIF_COORDINATES: usize = 24;
+/// γ over the pooled median's. Two motifs then count as alike only if they are unusually close.
+const MOTIF_SHARPNESS: f64 = 4.0;
 /// On the linear-time route: the features of a state, and of a level.
 const STATE_FEATURES: usize = 32;
 const RANK: usize = 48;
 /// The span of the time channel for a path of median duration, which gives it a spread near 1.
 const TIME_SPAN: f64 = 3.0;
 
-type Transform<'a> = &'a dyn Fn(&Batch) -> Result<Batch, sigmoments_path::Error>;
+/// One signature kernel, on the transform of some paths.
+struct Member<'a> {
+    source: &'a Batch,
+    transform: &'a dyn Fn(&Batch) -> Result<Batch, sigmoments_path::Error>,
+    state: State,
+    basepoint: bool,
+    weights: [f64; DEPTH],
+}
 
 pub(super) fn add(
     bank: &mut Bank<'_>,
@@ -37,44 +51,75 @@ pub(super) fn add(
             })
         }
     };
-    let gauss = |gamma: f64| State::Gauss { gamma };
-    let coarse = 1.0 / (1.0 / Bandwidth::Pooled.gamma(paths) + 1.0);
-    let fine = Bandwidth::Consecutive.gamma(paths) / (LAGS + 1) as f64;
-    let members: [(&Batch, Transform<'_>, State, bool); 4] = [
-        // Where the paths go, and when.
-        (paths, &timed(1.0), gauss(coarse), true),
-        // The same through polynomials: the classical signature.
-        (paths, &timed((channels as f64).sqrt().recip()), State::Linear, true),
-        // Short patterns, where they occur.
-        (paths, &|paths| paths.with_lags(LAGS), gauss(fine), false),
-        // The sequence of steps, wherever it occurs.
-        (steps, &|steps| Ok(steps.clone()), gauss(Bandwidth::Pooled.gamma(steps)), true),
-    ];
-    for (source, transform, state, basepoint) in members {
-        if method == Method::Exact {
-            let kernel =
-                SignatureKernel::new(state, DEPTH)?.with_order(1)?.with_basepoint(basepoint);
-            for level in kernel.levels(Pairs::Within(&transform(source)?), bank.run)? {
-                bank.add_gram(LEVEL_WEIGHT, &level)?;
-            }
-            continue;
-        }
-        let channels = transform(&source.select(&[0])?)?.channels();
-        let kernel = match state {
-            State::Linear => LowRankKernel::linear(channels, DEPTH, RANK, seed),
-            _ => LowRankKernel::new(
-                Fourier::new(state, channels, STATE_FEATURES, seed)?,
-                DEPTH,
-                RANK,
-                seed,
-            ),
-        };
-        let kernel = kernel?.with_order(1)?.with_basepoint(basepoint);
-        let features =
-            by_parts(source, |part| Ok(kernel.feature_matrix(&transform(part)?, bank.run)?))?;
-        for level in 0..DEPTH {
-            bank.add(LEVEL_WEIGHT, Embedding::Features(features.columns(1 + level * RANK, RANK)))?;
-        }
+    let mut add = |member: Member<'_>| match method {
+        Method::Exact => member.add_gram_matrices(bank),
+        _ => member.add_features(bank, seed),
+    };
+
+    // Where the paths go, and when.
+    let gamma = 1.0 / (1.0 / Bandwidth::Pooled.gamma(paths) + 1.0);
+    let places = Member {
+        source: paths,
+        transform: &timed(1.0),
+        state: State::Gauss { gamma },
+        basepoint: true,
+        weights: LEVEL_WEIGHTS,
+    };
+    // The same through polynomials: the classical signature.
+    let transform = &timed((channels as f64).sqrt().recip());
+    let classical = Member { transform, state: State::Linear, ..places };
+    // Short patterns, where they occur.
+    let patterns = Member {
+        transform: &|paths| paths.with_lags(LAGS),
+        state: State::Gauss { gamma: Bandwidth::Consecutive.gamma(paths) / (LAGS + 1) as f64 },
+        basepoint: false,
+        ..places
+    };
+    // The sequence of steps, wherever it occurs.
+    let moves = Member { source: steps, transform: &|steps| Ok(steps.clone()), ..places };
+    [places, classical, patterns].into_iter().try_for_each(&mut add)?;
+
+    // A few random features cannot stand in for a kernel as narrow as that of motifs.
+    if method != Method::Exact {
+        return add(Member {
+            state: State::Gauss { gamma: Bandwidth::Pooled.gamma(steps) },
+            ..moves
+        });
     }
-    Ok(())
+    let length = (MOTIF_COORDINATES / channels).min(median_length(steps) / 3).clamp(1, MOTIF_STEPS);
+    let motifs = steps.with_lags(length - 1)?;
+    add(Member {
+        source: &motifs,
+        state: State::Gauss { gamma: MOTIF_SHARPNESS * Bandwidth::Pooled.gamma(&motifs) },
+        basepoint: false,
+        weights: MOTIF_WEIGHTS,
+        ..moves
+    })
+}
+
+impl Member<'_> {
+    fn add_gram_matrices(&self, bank: &mut Bank<'_>) -> Result<(), Error> {
+        let kernel =
+            SignatureKernel::new(self.state, DEPTH)?.with_order(1)?.with_basepoint(self.basepoint);
+        let levels = kernel.levels(Pairs::Within(&(self.transform)(self.source)?), bank.run)?;
+        levels.iter().zip(self.weights).try_for_each(|(level, weight)| bank.add_gram(weight, level))
+    }
+
+    fn add_features(&self, bank: &mut Bank<'_>, seed: u64) -> Result<(), Error> {
+        let channels = (self.transform)(&self.source.select(&[0])?)?.channels();
+        let kernel = match self.state {
+            State::Linear => LowRankKernel::linear(channels, DEPTH, RANK, seed),
+            state => {
+                let map = Fourier::new(state, channels, STATE_FEATURES, seed)?;
+                LowRankKernel::new(map, DEPTH, RANK, seed)
+            }
+        };
+        let kernel = kernel?.with_order(1)?.with_basepoint(self.basepoint);
+        let features = by_parts(self.source, |part| {
+            Ok(kernel.feature_matrix(&(self.transform)(part)?, bank.run)?)
+        })?;
+        self.weights.into_iter().enumerate().try_for_each(|(level, weight)| {
+            bank.add(weight, Embedding::Features(features.columns(1 + level * RANK, RANK)))
+        })
+    }
 }
