@@ -3,10 +3,11 @@
 //! A lane normally carries one path. With too few paths for that, it carries a stretch of a path,
 //! or the words of one path that begin with one stem. Stems also keep a huge signature in cache.
 
-use crate::step::Stepper;
+use crate::group::{Group, Item};
+use crate::shuffles::Shuffles;
 use crate::{Error, Scheme};
 use sigmoments_run::Run;
-use sigmoments_simd::{Arithmetic, Isa, Lanes, Level, Real, Task, Vector};
+use sigmoments_simd::{Level, Real};
 use sigmoments_tensor::{Scalars, Shape};
 use std::ops::Range;
 
@@ -20,15 +21,12 @@ const SMALLEST: f64 = 250.0;
 const ENOUGH_VECTORS: usize = 4;
 /// About how many multiply-adds a thread takes at a time.
 const TASK_COST: f64 = 5e5;
-
-/// What one lane computes.
-#[derive(Clone, Copy)]
-struct Item<'a, T> {
-    path: usize,
-    points: &'a [T],
-    /// The stem's place among the words of its length.
-    stem: usize,
-}
+/// The most coefficients of a signature that is completed by shuffles, which needs it in one lane.
+const LARGEST_SHUFFLED: usize = 1 << 20;
+/// How many steps repay the completion: this many, and two for each term of a word's equation.
+const STEPS_PER_COMPLETION: f64 = 16.0;
+/// How many steps in all repay the making of the shuffles' tables.
+const STEPS_PER_TABLE: usize = 2000;
 
 impl Scheme {
     /// Writes the signature of each slice of points to its row of `out`.
@@ -57,12 +55,19 @@ impl Scheme {
             );
         }
         let enough = ENOUGH_VECTORS * level.width::<T>();
-        let stem = self.stem_length(paths.len(), enough);
         let steps = |path: &[T]| path.len() / channels - 1;
         // Joining two stretches costs about as much as this many steps in a lane.
         let shortest_stretch = 8 * depth * level.width::<T>();
-        let values: usize = paths.iter().map(|path| path.len()).sum();
-        let stretch = (values / channels).div_ceil(enough).max(shortest_stretch);
+        let points = paths.iter().map(|path| path.len()).sum::<usize>() / channels;
+        let stretch = points.div_ceil(enough).max(shortest_stretch);
+        let lanes_without_stems = paths.len().max(points / stretch);
+        let stem = if 2 * lanes_without_stems >= enough
+            && self.shuffles_pay::<T>(lanes_without_stems, points)
+        {
+            0
+        } else {
+            self.stem_length(paths.len(), enough)
+        };
         if stem > 0 || paths.iter().all(|path| path.len() <= (2 * stretch + 1) * channels) {
             return self.in_lanes(level, stem, paths, out, run);
         }
@@ -92,6 +97,19 @@ impl Scheme {
             }
         }
         Ok(())
+    }
+
+    /// Whether to step only some words and get the rest by [`Shuffles`], for `points` points in all.
+    fn shuffles_pay<T: Real>(self, paths: usize, points: usize) -> bool {
+        // A word is then a difference of up to 2^depth terms, which costs digits at great depths.
+        let deepest = if size_of::<T>() == size_of::<f64>() { 8 } else { 6 };
+        (3..=deepest).contains(&self.order)
+            && self.order == self.shape.depth()
+            && self.shape.channels() > 1
+            && self.shape.size() <= LARGEST_SHUFFLED
+            && points >= STEPS_PER_TABLE
+            && (points / paths) as f64
+                >= STEPS_PER_COMPLETION + 2.0 * Shuffles::terms_per_word(self.shape)
     }
 
     fn stem_length(self, paths: usize, enough: usize) -> usize {
@@ -131,12 +149,15 @@ impl Scheme {
                 + 8.0 * self.shape.channels() as f64);
         let per_task =
             ((TASK_COST / cost * items.len() as f64) as usize).max(1).next_multiple_of(width);
+        let shuffles = (stem == 0 && self.shuffles_pay::<T>(paths.len(), points))
+            .then(|| Shuffles::new(self.shape));
         let stage = run.stage("signatures", items.len());
         let tasks = items.chunks(per_task).zip(places.chunks_mut(per_task * parts.len()));
         stage.share(cost, tasks, <()>::default, |(), (items, places)| {
             level.run(Group {
                 scheme: self,
                 stem,
+                shuffles: shuffles.as_ref(),
                 parts: &parts,
                 items,
                 places,
@@ -177,98 +198,6 @@ impl Scheme {
                 };
                 places.push(rest.split_off_mut(..share).unwrap_or_default());
             }
-        }
-    }
-}
-
-/// One thread's task: some items, longest first, and the places for their results.
-struct Group<'a, 'out, T> {
-    scheme: Scheme,
-    stem: usize,
-    parts: &'a [Range<usize>],
-    items: &'a [Item<'a, T>],
-    places: &'a mut [&'out mut [T]],
-    keep_going: &'a dyn Fn() -> Result<(), sigmoments_run::Error>,
-}
-
-impl<T: Real> Task<T> for Group<'_, '_, T> {
-    type Output = Result<(), Error>;
-
-    #[inline(always)]
-    fn run<S: Isa>(self, lanes: Lanes<S, T>) -> Self::Output {
-        let (channels, width) = (self.scheme.shape.channels(), lanes.width());
-        let steps_of = |item: &Item<'_, T>| item.points.len() / channels - 1;
-        let mut stepper = Stepper::new(lanes, self.scheme, self.stem, steps_of(&self.items[0]));
-        let mut coefficients = Vec::new();
-        for (items, places) in
-            self.items.chunks(width).zip(self.places.chunks_mut(width * self.parts.len()))
-        {
-            coefficients.clear();
-            coefficients.resize(self.parts[self.parts.len() - 1].end, lanes.zero());
-            coefficients[0] = lanes.one();
-            let steps = steps_of(&items[0]);
-            for first in (0..steps).step_by(stepper.capacity()) {
-                let count = stepper.capacity().min(steps - first);
-                load_steps(&mut stepper, items, channels, self.stem, first..first + count);
-                stepper.advance(count, &mut coefficients);
-                if first > 0 {
-                    (self.keep_going)()?;
-                }
-            }
-            if let Some(lane) =
-                lanes.first_not_finite(&coefficients).filter(|&lane| lane < items.len())
-            {
-                return Err(Error::Overflow { path: items[lane].path });
-            }
-            for (index, part) in self.parts.iter().enumerate() {
-                lanes.scatter(&coefficients[part.clone()], &mut places[index..], self.parts.len());
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Fills the stepper's block with each item's `steps`. Past a path's end they are zero, which
-/// changes nothing.
-#[inline(always)]
-fn load_steps<S: Isa, T: Real>(
-    stepper: &mut Stepper<Lanes<S, T>>,
-    items: &[Item<'_, T>],
-    channels: usize,
-    stem: usize,
-    steps: Range<usize>,
-) {
-    for (lane, item) in items.iter().enumerate() {
-        let set = |vector: &mut Vector<S, T>, value| vector.as_mut_slice()[lane] = value;
-        let points = item.points.get(steps.start * channels..).unwrap_or_default();
-        // In few channels, one long loop is much quicker than a short one for each step.
-        if let Some(dense) = stepper.dense_steps_mut() {
-            let (dense, later) =
-                (&mut dense[..steps.len() * channels], points.get(channels..).unwrap_or_default());
-            let (own, rest) = dense.split_at_mut(later.len().min(dense.len()));
-            own.iter_mut()
-                .zip(points.iter().zip(later))
-                .for_each(|(delta, (&from, &to))| set(delta, to - from));
-            rest.iter_mut().for_each(|delta| set(delta, T::zero()));
-            continue;
-        }
-        let mut pairs = points.chunks_exact(channels).zip(points.chunks_exact(channels).skip(1));
-        for step in stepper.steps_mut().take(steps.len()) {
-            match pairs.next() {
-                Some((from, to)) => step
-                    .iter_mut()
-                    .zip(from.iter().zip(to))
-                    .for_each(|(delta, (&from, &to))| set(delta, to - from)),
-                None => step.iter_mut().for_each(|delta| set(delta, T::zero())),
-            }
-        }
-        let mut letters = item.stem;
-        for position in (0..stem).rev() {
-            for step in stepper.steps_mut().take(steps.len()) {
-                let delta = step[letters % channels].as_slice()[lane];
-                set(&mut step[channels + position], delta);
-            }
-            letters /= channels;
         }
     }
 }

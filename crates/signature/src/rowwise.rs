@@ -82,21 +82,14 @@ impl<T: Real, F: RowFunction> Task<T> for InLanes<'_, '_, T, F> {
     fn run<S: Isa>(self, lanes: Lanes<S, T>) {
         let mut input = vec![lanes.zero(); self.rows[self.indices[0]].len()];
         let mut scratch = vec![lanes.zero(); self.function.scratch()];
-        let mut out = vec![lanes.zero(); self.function.width()];
+        let (mut rows, mut out) = (Vec::new(), vec![lanes.zero(); self.function.width()]);
         for (indices, places) in
             self.indices.chunks(lanes.width()).zip(self.places.chunks_mut(lanes.width()))
         {
             input.truncate(self.rows[indices[0]].len());
-            for (lane, row) in indices.iter().map(|&index| self.rows[index]).enumerate() {
-                let (own, rest) = input.split_at_mut(row.len());
-                let padding = row[row.len() - self.function.padding()..].iter().cycle();
-                own.iter_mut()
-                    .zip(row)
-                    .for_each(|(vector, &value)| vector.as_mut_slice()[lane] = value);
-                rest.iter_mut()
-                    .zip(padding)
-                    .for_each(|(vector, &value)| vector.as_mut_slice()[lane] = value);
-            }
+            rows.clear();
+            rows.extend(indices.iter().map(|&index| self.rows[index]));
+            lanes.gather(&rows, self.function.padding(), &mut input);
             self.function.apply(lanes, &input, &mut scratch, &mut out);
             lanes.scatter(&out, places, 1);
         }

@@ -13,11 +13,13 @@
 
 use crate::Scheme;
 use sigmoments_tensor::{Arithmetic, Shape};
-use std::array::from_fn;
+
 use std::slice::ChunksExactMut;
 
 /// The widest tile whose sums all stay in the 16 registers of AVX2.
 const WIDEST_TILE: usize = 12;
+/// The most steps in a block. More would leave the first-level cache.
+const BLOCK: usize = 64;
 
 /// Takes the words below one prefix, the *stem*, through blocks of steps.
 ///
@@ -27,6 +29,8 @@ pub(crate) struct Stepper<A: Arithmetic> {
     ring: A,
     stem: usize,
     subtree: Shape,
+    /// Whether only the words that begin with their lowest letter are taken.
+    lowest_first: bool,
     capacity: usize,
     /// A block of steps. Each holds Δ for every channel, and then Δ for each letter of the stem.
     steps: Vec<A::Value>,
@@ -42,9 +46,8 @@ impl<A: Arithmetic> Stepper<A> {
     #[inline(always)]
     pub fn new(ring: A, scheme: Scheme, stem: usize, longest: usize) -> Self {
         let (channels, depth) = (scheme.shape.channels(), scheme.shape.depth());
-        // Even blocks that fit in the first-level cache. An odd stride spreads them over its sets.
-        let fitting = (640 / (channels + 2 * depth * depth / channels)).clamp(32, 128);
-        let capacity = longest.div_ceil(longest.div_ceil(fitting).max(1)).max(1);
+        let capacity = longest.div_ceil(longest.div_ceil(BLOCK).max(1)).max(1);
+        // An odd stride spreads a block over the cache's sets.
         let stride = (channels + stem) | usize::from(channels > WIDEST_TILE);
         let mut weights = vec![ring.one(); depth];
         for r in 1..depth {
@@ -63,12 +66,23 @@ impl<A: Arithmetic> Stepper<A> {
             ring,
             stem,
             subtree,
+            lowest_first: false,
             capacity,
             steps: vec![ring.zero(); capacity * stride],
             stride,
             weights,
             handed,
         }
+    }
+
+    /// Leaves out the words that [`Shuffles`](crate::shuffles::Shuffles) complete. The stem must be empty.
+    pub fn take_only_lowest_first(&mut self) {
+        self.lowest_first = true;
+    }
+
+    /// The number of letters in the stem.
+    pub fn stem(&self) -> usize {
+        self.stem
     }
 
     /// The most steps in a block.
@@ -80,12 +94,6 @@ impl<A: Arithmetic> Stepper<A> {
     #[inline(always)]
     pub fn steps_mut(&mut self) -> ChunksExactMut<'_, A::Value> {
         self.steps.chunks_exact_mut(self.stride)
-    }
-
-    /// The same as one slice, if each step holds the channels and nothing else.
-    #[inline(always)]
-    pub fn dense_steps_mut(&mut self) -> Option<&mut [A::Value]> {
-        (self.stride == self.subtree.channels()).then_some(&mut self.steps)
     }
 
     /// Takes `coefficients` through the first `count` steps of the block.
@@ -100,12 +108,12 @@ impl<A: Arithmetic> Stepper<A> {
             return self.last_level(count, &mut tree[1..]);
         }
         // Depth first, down to the words two levels below the top.
-        let (mut word, mut level) = (0, 0);
+        let (mut word, mut level, mut lowest) = (0, 0, 0);
         loop {
             if level < depth - 2 {
-                (word, level) = (self.subtree.child(word, 0), level + 1);
+                (word, level) = (self.subtree.child(word, lowest), level + 1);
             } else {
-                self.last_two_levels(count, word, tree);
+                self.last_two_levels(count, word, lowest, tree);
                 while level > 0 && word % channels == 0 {
                     (word, level) = ((word - 1) / channels, level - 1);
                 }
@@ -113,6 +121,12 @@ impl<A: Arithmetic> Stepper<A> {
                     return;
                 }
                 word += 1;
+                if level == 1 && self.lowest_first {
+                    lowest += 1;
+                    if word == channels {
+                        return self.last_letter(count, &mut tree[word]);
+                    }
+                }
             }
             self.inner_word(count, self.stem + level, (word - 1) % channels, &mut tree[word]);
         }
@@ -151,6 +165,17 @@ impl<A: Arithmetic> Stepper<A> {
         }
     }
 
+    /// All that is needed of the last letter when it is the lowest: its total increment.
+    #[inline(always)]
+    fn last_letter(&self, count: usize, total: &mut A::Value) {
+        let Block { ring, steps, stride, .. } = self.block(count);
+        let mut sum = total.clone();
+        for step in steps.chunks_exact(stride) {
+            sum = ring.add(&sum, &step[self.subtree.channels() - 1]);
+        }
+        *total = sum;
+    }
+
     #[inline(always)]
     fn last_level(&self, count: usize, children: &mut [A::Value]) {
         let Block { ring, steps, stride, handed } = self.block(count);
@@ -162,28 +187,28 @@ impl<A: Arithmetic> Stepper<A> {
     }
 
     #[inline(always)]
-    fn last_two_levels(&self, count: usize, word: usize, tree: &mut [A::Value]) {
+    fn last_two_levels(&self, count: usize, word: usize, lowest: usize, tree: &mut [A::Value]) {
         let (block, channels) = (self.block(count), self.subtree.channels());
         let first_child = self.subtree.child(word, 0);
         let (lower, upper) = tree.split_at_mut(self.subtree.child(first_child, 0));
         let (children, top) =
             (&mut lower[first_child..][..channels], &mut upper[..channels * channels]);
-        let mut column = 0;
-        for tiles_left in (1..=channels.div_ceil(WIDEST_TILE)).rev() {
-            let width = (channels - column) / tiles_left;
+        let mut column = lowest;
+        for tiles_left in (1..=(channels - lowest).div_ceil(WIDEST_TILE)).rev() {
+            let (corner, width) = ([lowest, column], (channels - column) / tiles_left);
             match width {
-                1 => block.tiles::<1, 1>(column, children, top),
-                2 => block.tiles::<2, 2>(column, children, top),
-                3 => block.tiles::<3, 3>(column, children, top),
-                4 => block.tiles::<2, 4>(column, children, top),
-                5 => block.tiles::<2, 5>(column, children, top),
-                6 => block.tiles::<1, 6>(column, children, top),
-                7 => block.tiles::<1, 7>(column, children, top),
-                8 => block.tiles::<1, 8>(column, children, top),
-                9 => block.tiles::<1, 9>(column, children, top),
-                10 => block.tiles::<1, 10>(column, children, top),
-                11 => block.tiles::<1, 11>(column, children, top),
-                _ => block.tiles::<1, WIDEST_TILE>(column, children, top),
+                1 => block.tiles::<1, 1>(corner, children, top),
+                2 => block.tiles::<2, 2>(corner, children, top),
+                3 => block.tiles::<2, 3>(corner, children, top),
+                4 => block.tiles::<2, 4>(corner, children, top),
+                5 => block.tiles::<2, 5>(corner, children, top),
+                6 => block.tiles::<1, 6>(corner, children, top),
+                7 => block.tiles::<1, 7>(corner, children, top),
+                8 => block.tiles::<1, 8>(corner, children, top),
+                9 => block.tiles::<1, 9>(corner, children, top),
+                10 => block.tiles::<1, 10>(corner, children, top),
+                11 => block.tiles::<1, 11>(corner, children, top),
+                _ => block.tiles::<1, WIDEST_TILE>(corner, children, top),
             }
             column += width;
         }
@@ -222,19 +247,20 @@ impl<A: Arithmetic> Block<'_, A> {
         *coefficient = value;
     }
 
-    /// Advances `C` columns of the `top` level, which has a row for each of `children`.
+    /// Advances `C` columns of the `top` level, which has a row for each of `children`, from the
+    /// given row and column on.
     #[inline(always)]
     fn tiles<const R: usize, const C: usize>(
         &self,
-        column: usize,
+        [first_row, column]: [usize; 2],
         children: &mut [A::Value],
         top: &mut [A::Value],
     ) {
         self.ring.apart(
             #[inline(always)]
             |_| {
-                let whole = children.len() / R * R;
-                for row in (0..whole).step_by(R) {
+                let whole = children.len() - (children.len() - first_row) % R;
+                for row in (first_row..whole).step_by(R) {
                     self.tile::<R, C>(row, column, children, top);
                 }
                 for row in whole..children.len() {
@@ -253,20 +279,11 @@ impl<A: Arithmetic> Block<'_, A> {
         top: &mut [A::Value],
     ) {
         let (ring, channels) = (self.ring, children.len());
-        let mut values: [A::Value; R] = from_fn(
-            #[inline(always)]
-            |r| children[row + r].clone(),
-        );
-        let mut sums: [[A::Value; C]; R] = from_fn(
-            #[inline(always)]
-            |r| {
-                let sums = &top[(row + r) * channels + column..][..C];
-                from_fn(
-                    #[inline(always)]
-                    |c| sums[c].clone(),
-                )
-            },
-        );
+        let (mut values, mut sums) = (ring.zeros::<R>(), ring.zeros::<WIDEST_TILE>());
+        values.clone_from_slice(&children[row..][..R]);
+        for r in 0..R {
+            sums[r * C..][..C].clone_from_slice(&top[(row + r) * channels + column..][..C]);
+        }
         for (step, [g1, g2]) in self.steps.chunks_exact(self.stride).zip(self.handed.as_chunks().0)
         {
             let (own, across) = (&step[row..][..R], &step[column..][..C]);
@@ -274,12 +291,12 @@ impl<A: Arithmetic> Block<'_, A> {
                 let handed = ring.mul_add(g2, &own[r], &values[r]);
                 values[r] = ring.mul_add(g1, &own[r], &values[r]);
                 for c in 0..C {
-                    sums[r][c] = ring.mul_add(&handed, &across[c], &sums[r][c]);
+                    sums[r * C + c] = ring.mul_add(&handed, &across[c], &sums[r * C + c]);
                 }
             }
         }
         for r in 0..R {
-            top[(row + r) * channels + column..][..C].clone_from_slice(&sums[r]);
+            top[(row + r) * channels + column..][..C].clone_from_slice(&sums[r * C..][..C]);
         }
         // Every tile of a row starts from the children's old values, so only the last stores them.
         if column + C == channels {

@@ -50,21 +50,6 @@ impl<S: Isa, T: Real> Lanes<S, T> {
         sum.as_slice().iter().position(|value| value.is_nan())
     }
 
-    /// Copies lane `i` of `vectors` to `rows[i · stride]`, as far as each row reaches.
-    #[inline(always)]
-    pub fn scatter(self, vectors: &[Vector<S, T>], rows: &mut [&mut [T]], stride: usize) {
-        // In pieces that stay in the first-level cache while each lane is read.
-        const PIECE: usize = 256;
-        for (piece, vectors) in vectors.chunks(PIECE).enumerate() {
-            for (lane, row) in (0..self.width()).zip(rows.iter_mut().step_by(stride)) {
-                let row = row.get_mut(piece * PIECE..).unwrap_or_default();
-                row.iter_mut()
-                    .zip(vectors)
-                    .for_each(|(value, vector)| *value = vector.as_slice()[lane]);
-            }
-        }
-    }
-
     /// The first [`width`](Self::width) of `values`.
     #[inline(always)]
     pub fn load(self, values: &[T]) -> Vector<S, T> {
@@ -101,6 +86,11 @@ impl<S: Isa, T: Real> Arithmetic for Lanes<S, T> {
     #[inline(always)]
     fn ratio(self, numerator: i64, denominator: usize) -> Self::Value {
         self.constant(numerator as f64 / denominator as f64)
+    }
+
+    #[inline(always)]
+    fn zeros<const N: usize>(self) -> [Self::Value; N] {
+        [self.zero(); N]
     }
 
     #[inline(always)]

@@ -32,6 +32,7 @@ mod lanes;
 mod level;
 mod number;
 mod real;
+mod transpose;
 mod vector;
 
 pub use buffer::Buffer;

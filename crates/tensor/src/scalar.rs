@@ -52,6 +52,12 @@ pub trait Arithmetic: Copy {
         self.ratio(0, 1)
     }
 
+    /// An array of zeros, which vectors can keep in registers.
+    #[inline(always)]
+    fn zeros<const N: usize>(self) -> [Self::Value; N] {
+        std::array::repeat(self.zero())
+    }
+
     /// The constant 1.
     #[inline(always)]
     fn one(self) -> Self::Value {

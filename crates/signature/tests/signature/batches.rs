@@ -63,6 +63,28 @@ fn every_level_and_route_matches_a_naive_product() {
 }
 
 #[test]
+fn long_batches_that_are_completed_by_shuffles_match_too() {
+    let lengths = [150, 1, 400, 90, 2, 333].repeat(6);
+    for (channels, depth) in [(2, 3), (2, 8), (3, 6), (5, 4), (14, 3)] {
+        // A trend is the worst case for rounding, since all the words of a shuffle are alike.
+        let trending = |path: sigmoments_path::Path<'_>, point: usize, out: &mut Vec<f64>| {
+            out.extend(path.point(point).iter().map(|value| value + point as f64 / 200.0));
+        };
+        let batch = walks(channels, &lengths).map_points(channels, trending).unwrap();
+        let scheme = Scheme::new(channels, depth).unwrap();
+        let expected: Vec<f64> = batch.iter().flat_map(|path| naive(scheme, path)).collect();
+        for level in Level::available() {
+            let found = level.scope(|| scheme.signatures(&batch, Run::default())).unwrap();
+            assert_close(found.as_slice(), &expected, 1e-12);
+            let singles = batch.cast::<f32>().unwrap();
+            let found = level.scope(|| scheme.signatures(&singles, Run::default())).unwrap();
+            let widened: Vec<f64> = found.as_slice().iter().map(|&x| x.into()).collect();
+            assert_close(&widened, &expected, 1e-4);
+        }
+    }
+}
+
+#[test]
 fn sliding_windows_match_their_slices() {
     let (batch, scheme) = (walks(2, &[2000, 400]), Scheme::new(2, 2).unwrap());
     for (window, stride) in [(5, 1), (7, 9), (150, 1), (150, 2)] {
