@@ -2,7 +2,8 @@
 //!
 //! Within one straight step, the value of each tree is a polynomial in the time through the step.
 //! A forest's polynomial is the product of its trees', and a tree's is the integral of its
-//! children's forest. So a step needs no sum over cuts.
+//! children's forest. So a step needs no sum over cuts. Only a tree's value at the start of a step
+//! depends on the step before, so each forest is taken through a block of steps at once.
 
 use crate::rowwise::{RowFunction, map_rows};
 use crate::scheme::slices;
@@ -11,6 +12,12 @@ use sigmoments_path::Batch;
 use sigmoments_run::Run;
 use sigmoments_simd::Real;
 use sigmoments_tensor::{Arithmetic, Scalar, Scalars};
+
+/// The number of steps in a block.
+pub(crate) const STEPS: usize = 8;
+
+/// A value for each step of a block.
+type Block<A> = [<A as Arithmetic>::Value; STEPS];
 
 /// How to integrate along a sampled path.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,7 +96,8 @@ impl RowFunction for BranchedLift<'_> {
     }
 
     fn scratch(&self) -> usize {
-        self.trees.channels + self.trees.nodes * (2 + self.reused() * (1 + self.trees.channels))
+        let Trees { channels, nodes, .. } = *self.trees;
+        nodes + STEPS * (channels + nodes * (1 + self.reused() * (1 + channels)))
     }
 
     fn padding(&self) -> usize {
@@ -110,20 +118,18 @@ impl RowFunction for BranchedLift<'_> {
     ) {
         let (&Trees { channels, nodes, ref forests }, reused) = (self.trees, self.reused());
         // Each polynomial has room for `nodes` coefficients. The last forest's is a spare.
-        let (delta, scratch) = scratch.split_at_mut(channels);
         let (reciprocals, scratch) = scratch.split_at_mut(nodes);
+        let (deltas, scratch) = scratch.as_chunks_mut::<STEPS>().0.split_at_mut(channels);
         let (of_forests, of_trees) = scratch.split_at_mut(nodes * (reused + 1));
         for (power, reciprocal) in reciprocals.iter_mut().enumerate() {
             *reciprocal = ring.ratio(1, power + 1);
         }
         out.fill(ring.zero());
         out[0] = ring.one();
-        of_forests[0] = ring.one();
+        of_forests[0].fill(ring.one());
 
-        for (from, to) in points.chunks_exact(channels).zip(points.chunks_exact(channels).skip(1)) {
-            for (delta, (from, to)) in delta.iter_mut().zip(from.iter().zip(to)) {
-                *delta = ring.mul_add(from, &ring.ratio(-1, 1), to);
-            }
+        for first in (0..points.len() - channels).step_by(STEPS * channels) {
+            load_steps(ring, &points[first..], deltas);
             for (index, (forest, values)) in
                 forests.iter().zip(out[1..].chunks_exact_mut(channels)).enumerate()
             {
@@ -136,33 +142,66 @@ impl RowFunction for BranchedLift<'_> {
                 }
                 let mut area = own[0].clone();
                 for (coefficient, reciprocal) in own.iter().zip(&*reciprocals).skip(1) {
-                    area = ring.mul_add(coefficient, reciprocal, &area);
-                }
-                if index < reused {
-                    let polynomials = of_trees[index * channels * nodes..].chunks_exact_mut(nodes);
-                    for ((tree, value), delta) in polynomials.zip(&*values).zip(&*delta) {
-                        tree[0] = value.clone();
-                        for power in 0..self.degree(forest.nodes + 1) {
-                            tree[power + 1] =
-                                ring.mul(&ring.mul(&own[power], &reciprocals[power]), delta);
-                        }
+                    for t in 0..STEPS {
+                        area[t] = ring.mul_add(&coefficient[t], reciprocal, &area[t]);
                     }
                 }
-                for (value, delta) in values.iter_mut().zip(&*delta) {
-                    *value = ring.mul_add(&area, delta, value);
+                if index >= reused {
+                    for (value, delta) in values.iter_mut().zip(&*deltas) {
+                        for t in 0..STEPS {
+                            *value = ring.mul_add(&area[t], &delta[t], value);
+                        }
+                    }
+                    continue;
+                }
+                let polynomials = of_trees[index * channels * nodes..].chunks_exact_mut(nodes);
+                for ((tree, value), delta) in polynomials.zip(values).zip(&*deltas) {
+                    for t in 0..STEPS {
+                        tree[0][t] = value.clone();
+                        *value = ring.mul_add(&area[t], &delta[t], value);
+                    }
+                    for power in 0..self.degree(forest.nodes + 1) {
+                        let mut integral = own[power].clone();
+                        for t in 0..STEPS {
+                            let mean = ring.mul(&integral[t], &reciprocals[power]);
+                            integral[t] = ring.mul(&mean, &delta[t]);
+                        }
+                        tree[power + 1] = integral;
+                    }
                 }
             }
         }
     }
 }
 
+/// Writes the first block of steps of `points`, channel by channel. Past the end they are zero.
+#[inline(always)]
+fn load_steps<A: Arithmetic>(ring: A, points: &[A::Value], deltas: &mut [Block<A>]) {
+    let channels = deltas.len();
+    for (channel, delta) in deltas.iter_mut().enumerate() {
+        for (t, delta) in delta.iter_mut().enumerate() {
+            let from = t * channels + channel;
+            *delta = match points.get(from + channels) {
+                Some(to) => ring.mul_add(&points[from], &ring.ratio(-1, 1), to),
+                None => ring.zero(),
+            };
+        }
+    }
+}
+
 /// The product of two polynomials.
 #[inline(always)]
-fn multiply<A: Arithmetic>(ring: A, a: &[A::Value], b: &[A::Value], product: &mut [A::Value]) {
+fn multiply<A: Arithmetic>(ring: A, a: &[Block<A>], b: &[Block<A>], product: &mut [Block<A>]) {
     for (power, coefficient) in product.iter_mut().enumerate() {
-        let mut sum = ring.zero();
-        for i in (power + 1).saturating_sub(b.len())..a.len().min(power + 1) {
-            sum = ring.mul_add(&a[i], &b[power - i], &sum);
+        let lowest = (power + 1).saturating_sub(b.len());
+        let mut sum = a[lowest].clone();
+        for t in 0..STEPS {
+            sum[t] = ring.mul(&sum[t], &b[power - lowest][t]);
+        }
+        for i in lowest + 1..a.len().min(power + 1) {
+            for t in 0..STEPS {
+                sum[t] = ring.mul_add(&a[i][t], &b[power - i][t], &sum[t]);
+            }
         }
         *coefficient = sum;
     }

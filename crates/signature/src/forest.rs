@@ -1,5 +1,6 @@
 //! Labelled rooted trees and forests, and the Grossman–Larson product (appendix D of the paper).
 
+use crate::branched::STEPS;
 use crate::{Error, expect_length};
 use sigmoments_run::{limits, require_count};
 use sigmoments_tensor::Scalar;
@@ -37,8 +38,11 @@ impl Trees {
     pub fn new(channels: usize, nodes: usize) -> Result<Self, Error> {
         require_count("the number of channels", channels, limits::MAX_CHANNELS)?;
         require_count("the number of nodes", nodes, limits::MAX_DEPTH)?;
+        // The table of forests, one signature, and the polynomials that go into it.
+        let polynomials = forest_count(channels, nodes - 1) * (1 + channels) as f64;
         limits::fit::<f64>(
-            forest_count(channels, nodes) * (channels + 3 * nodes) as f64,
+            forest_count(channels, nodes) * (3 + channels) as f64
+                + polynomials * (nodes * STEPS) as f64,
             || format!("a branched signature of {nodes} nodes in {channels} channels"),
             "use fewer nodes, or the branched kernel",
         )?;
