@@ -21,13 +21,14 @@
 //! ```
 
 mod branched;
-mod explicit;
 mod flat;
 mod layout;
 mod low_rank;
 mod moment;
 mod path_kernel;
+mod product;
 mod recursion;
+mod rough;
 mod settings;
 mod signature;
 mod solver;
@@ -35,12 +36,12 @@ mod sweep;
 mod untruncated;
 
 pub use branched::BranchedKernel;
-pub use explicit::RoughKernel;
 pub use flat::FlatKernel;
 pub use low_rank::LowRankKernel;
 pub use moment::MomentKernel;
 pub use nalgebra::DMatrix;
 pub use path_kernel::{Pairs, PathKernel};
+pub use rough::RoughKernel;
 pub use settings::{Approximation, Family, FittedKernel, KernelSettings, StateName};
 pub use signature::SignatureKernel;
 pub use untruncated::UntruncatedKernel;

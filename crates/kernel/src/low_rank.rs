@@ -5,9 +5,9 @@
 //! signs. The products of such pairings average to the inner product, and each obeys the signature's
 //! own recursion with numbers in place of tensors.
 
-use crate::explicit::inner_products;
 use crate::layout::Layout;
 use crate::path_kernel::normalized_range;
+use crate::product::inner_products;
 use crate::{Error, Pairs, PathKernel};
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
 use rand::RngExt;

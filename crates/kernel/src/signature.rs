@@ -1,8 +1,8 @@
 //! The truncated signature kernel.
 
-use crate::explicit::inner_products;
 use crate::layout::{Layout, Pair};
 use crate::path_kernel::normalized_range;
+use crate::product::inner_products;
 use crate::recursion::Levels;
 use crate::sweep::Sweep;
 use crate::{Error, Pairs, PathKernel};

@@ -1,0 +1,169 @@
+//! The inner products of the rows of two tables, on lane vectors.
+//!
+//! A general matrix product would pack a table again for every panel, and would know nothing of
+//! symmetry. Here the first table is packed once, and half of a symmetric product is a copy.
+
+use crate::Error;
+use crate::layout::{Layout, zeros};
+use nalgebra::DMatrix;
+use sigmoments_run::Run;
+use sigmoments_simd::{Arithmetic, Buffer, Isa, Lanes, Level, Number, Real, Task};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// A tile is this many vectors of rows by this many columns, which fills the registers of AVX2.
+const VECTORS: usize = 2;
+const COLUMNS: usize = 6;
+
+/// The inner products of the `features` of `tables`: one table per sample, with rows of `width`.
+pub(crate) fn inner_products<T: Real>(
+    layout: Layout,
+    tables: &[&[T]],
+    width: usize,
+    features: Range<usize>,
+    run: Run<'_>,
+) -> Result<DMatrix<T>, Error> {
+    let [x, y] = [0, tables.len() - 1].map(|sample| {
+        tables[sample].chunks_exact(width).map(|row| &row[features.clone()]).collect::<Vec<_>>()
+    });
+    let (mut matrix, level) = (zeros::<T>(x.len(), layout.shape().1), Level::current());
+    if let Layout::Diagonal(_) = layout {
+        for (path, (value, row)) in matrix.iter_mut().zip(x).enumerate() {
+            *value = row.iter().map(|&feature| feature * feature).sum();
+            value.is_finite().then_some(()).ok_or(Error::NotFinite(path, path))?;
+        }
+        return Ok(matrix);
+    }
+
+    let (height, rows) = (x.len(), VECTORS * level.width::<T>());
+    let pack = |strip: usize| {
+        Ok::<_, Error>(level.run(Pack(&x[strip * rows..height.min((strip + 1) * rows)])))
+    };
+    let strips =
+        run.map("Gram matrix", height.div_ceil(rows), (4 * rows * features.len()) as f64, pack)?;
+
+    // A panel is whole tiles both ways, and its features stay in the second-level cache.
+    let breadth = if y.len() < 50 * rows { COLUMNS / 2 * rows } else { COLUMNS * rows };
+    let mut panels: Vec<_> = y
+        .chunks(breadth)
+        .map(|factors| Panel {
+            strips: &strips,
+            factors,
+            columns: Vec::new(),
+            mirrored: Vec::new(),
+        })
+        .collect();
+    for (index, column) in matrix.as_mut_slice().chunks_mut(height).enumerate() {
+        let top = if layout == Layout::Within(height) { index / breadth * breadth } else { 0 };
+        let (upper, lower) = column.split_at_mut(top);
+        panels
+            .iter_mut()
+            .zip(upper.chunks_mut(breadth))
+            .for_each(|(panel, part)| panel.mirrored.push(part));
+        panels[index / breadth].columns.push(lower);
+        panels[index / breadth].strips = &strips[top / rows..];
+    }
+    let (stage, cost) =
+        (run.stage("Gram matrix", panels.len()), layout.total(|_| 1.0) * features.len() as f64);
+    let all_finite = AtomicBool::new(true);
+    stage.share(cost, panels.into_iter(), <()>::default, |(), panel| {
+        all_finite.fetch_and(level.run(panel), Relaxed);
+        stage.advance(1)
+    })?;
+    if !all_finite.into_inner() {
+        let index = matrix.iter().take_while(|value| value.is_finite()).count();
+        return Err(Error::NotFinite(index % height, layout.columns().start + index / height));
+    }
+    Ok(matrix)
+}
+
+/// Lays the rows of one strip out (feature, row). Missing rows hold zeros or copies.
+struct Pack<'a, T>(&'a [&'a [T]]);
+
+impl<T: Real> Task<T> for Pack<'_, T> {
+    type Output = Buffer<T>;
+
+    #[inline(always)]
+    fn run<S: Isa>(self, lanes: Lanes<S, T>) -> Buffer<T> {
+        let (width, mut strip) = (lanes.width(), Buffer::default());
+        let mut features = vec![lanes.zero(); self.0[0].len()];
+        strip.zeroed(features.len() * VECTORS * width);
+        for (index, rows) in self.0.chunks(width).enumerate() {
+            lanes.gather(rows, 0, &mut features);
+            for (vector, out) in features.iter().zip(strip.chunks_exact_mut(VECTORS * width)) {
+                vector.store(&mut out[index * width..]);
+            }
+        }
+        strip
+    }
+}
+
+/// One thread's task: the products of some strips with a few rows of the second table.
+struct Panel<'a, T> {
+    strips: &'a [Buffer<T>],
+    factors: &'a [&'a [T]],
+    /// Each factor's column of the matrix, from the first strip down.
+    columns: Vec<&'a mut [T]>,
+    /// In a symmetric matrix, the factors' rows in each column after their own.
+    mirrored: Vec<&'a mut [T]>,
+}
+
+impl<T: Real> Task<T> for Panel<'_, T> {
+    /// Whether all the products are finite.
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<S: Isa>(mut self, lanes: Lanes<S, T>) -> bool {
+        let (rows, features) = (VECTORS * lanes.width(), self.factors[0].len());
+        let mut groups = Vec::new();
+        for factors in self.factors.chunks(COLUMNS) {
+            let factor = |i: usize| factors[i.min(factors.len() - 1)];
+            let factors: [_; COLUMNS] = std::array::from_fn(factor);
+            groups.extend((0..features).map(|feature| factors.map(|factor| factor[feature])));
+        }
+        let mut block = vec![T::zero(); self.factors.len().next_multiple_of(COLUMNS) * rows];
+        let (mut mirrored, mut all_finite) = (self.mirrored.chunks_mut(rows), true);
+        for (index, strip) in self.strips.iter().enumerate() {
+            for (group, tile) in groups.chunks(features).zip(block.chunks_mut(COLUMNS * rows)) {
+                multiply(lanes, strip, group, tile);
+            }
+            all_finite = block.iter().fold(all_finite, |all, value| all & value.is_finite());
+            for (column, sums) in self.columns.iter_mut().zip(block.chunks_exact(rows)) {
+                column[index * rows..].iter_mut().zip(sums).for_each(|(out, &sum)| *out = sum);
+            }
+            if index * rows >= self.factors.len() {
+                for (row, part) in mirrored.next().into_iter().flatten().enumerate() {
+                    part.iter_mut()
+                        .zip(block.chunks_exact(rows))
+                        .for_each(|(out, sums)| *out = sums[row]);
+                }
+            }
+        }
+        all_finite
+    }
+}
+
+/// Writes the products of a strip with a group of columns to `tile`, laid out (column, row).
+#[inline(always)]
+fn multiply<S: Isa, T: Real>(
+    lanes: Lanes<S, T>,
+    strip: &[T],
+    group: &[[T; COLUMNS]],
+    tile: &mut [T],
+) {
+    lanes.apart(
+        #[inline(always)]
+        |lanes| {
+            let (rows, mut sums) = (VECTORS * lanes.width(), [lanes.zero().repeat(); COLUMNS]);
+            for (x, y) in strip.chunks_exact(rows).zip(group) {
+                let x = lanes.load_many::<VECTORS>(x);
+                for i in 0..COLUMNS {
+                    sums[i] = x.mul_add(lanes.splat(y[i]).repeat(), sums[i]);
+                }
+            }
+            for i in 0..COLUMNS {
+                sums[i].store(&mut tile[i * rows..]);
+            }
+        },
+    );
+}
