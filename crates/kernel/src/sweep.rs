@@ -203,7 +203,7 @@ impl<'a, T: Real> Job<'a, T> {
     fn by_tiles(self, pairs: &[Pair], out: &mut [f64]) -> Result<(), Error> {
         let (steps, width) = (self.sweep.lift.steps(), self.width());
         let shorter = pairs.iter().map(|pair| steps[pair.x].min(steps[pair.y])).max().unwrap_or(0);
-        let side = BLOCK * (shorter / (32 * width * BLOCK)).clamp(1, 8);
+        let side = BLOCK * (shorter / (12 * width * BLOCK)).clamp(1, 8);
         let [row_tile, column_tile] = self.state_sizes().map(|size| size * side);
         let edge = |path: usize, tile: usize| vec![T::zero(); steps[path].div_ceil(side) * tile];
         let mut edges: Vec<_> =

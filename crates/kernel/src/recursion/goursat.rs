@@ -11,6 +11,16 @@ use sigmoments_state::Strip;
 /// The degrees that are compiled.
 pub(crate) const DEGREES: [usize; 9] = [2, 3, 4, 5, 6, 7, 8, 11, 16];
 
+/// 1/n, for n from 1.
+const RECIPROCALS: [f64; DEGREES[DEGREES.len() - 1] + 1] = {
+    let (mut table, mut n) = ([0.0; DEGREES[DEGREES.len() - 1] + 1], 1);
+    while n < table.len() {
+        table[n] = 1.0 / n as f64;
+        n += 1;
+    }
+    table
+};
+
 /// Gives k, its estimated relative error, and the largest |k| on the grid.
 ///
 /// A state is the derivatives, then the largest last derivative and the largest |k| so far. A
@@ -80,69 +90,89 @@ impl<T: Real, const DEGREE: usize> Task<T> for Advance<'_, T, DEGREE> {
     fn run<S: Isa>(self, lanes: Lanes<S, T>) {
         let width = lanes.width();
         for (index, row) in self.rows.chunks_exact_mut((DEGREE + 2) * width).enumerate() {
+            let mut left = Edge::<S, T, DEGREE>::load(lanes, row);
             let columns = self.columns.chunks_exact_mut((DEGREE + 3) * width);
             for (delta, column) in self.strip.row(index).chunks_exact(width).zip(columns) {
-                let delta = lanes.load(delta);
-                let (mut down, mut across, mut powers) =
-                    ([delta; DEGREE], [delta; DEGREE], [delta; DEGREE]);
-                let mut excess = lanes.load(&column[(DEGREE + 2) * width..]);
-                let corner = excess + 1.0;
+                let (state, excess) = column.split_at_mut((DEGREE + 2) * width);
+                let (corner, mut below) = (lanes.load(excess) + 1.0, lanes.load(excess));
                 for r in 0..DEGREE {
-                    (down[r], across[r]) =
-                        (lanes.load(&row[r * width..]), lanes.load(&column[r * width..]));
-                    excess = down[r].mul_add(lanes.constant(INVERSE_FACTORIALS[r + 1]), excess);
+                    below = left.derivatives[r]
+                        .mul_add(lanes.constant(INVERSE_FACTORIALS[r + 1]), below);
                 }
-                excess.store(&mut column[(DEGREE + 2) * width..]);
-                for r in 1..DEGREE {
-                    powers[r] = powers[r / 2] * powers[(r - 1) / 2];
+                below.store(excess);
+                let mut shares = [lanes.load(delta); DEGREE];
+                for s in 1..DEGREE {
+                    shares[s] = shares[0] * RECIPROCALS[s + 1];
                 }
-                let cell = Cell { lanes, corner, powers };
-                cell.far_edge(&down, &across, row);
-                cell.far_edge(&across, &down, column);
+                let top = Edge::load(lanes, state);
+                top.opposite(&left, corner, &shares).store(lanes, state);
+                left = left.opposite(&top, corner, &shares);
             }
+            left.store(lanes, row);
         }
     }
 }
 
-struct Cell<S: Isa, T: Real, const DEGREE: usize> {
-    lanes: Lanes<S, T>,
-    corner: Vector<S, T>,
-    /// Δ, Δ², ….
-    powers: [Vector<S, T>; DEGREE],
+/// The state on one side of a cell.
+struct Edge<S: Isa, T: Real, const DEGREE: usize> {
+    derivatives: [Vector<S, T>; DEGREE],
+    /// The largest last derivative so far, and the largest |k|.
+    largest: [Vector<S, T>; 2],
 }
 
-impl<S: Isa, T: Real, const DEGREE: usize> Cell<S, T, DEGREE> {
-    /// Writes the state on the edge opposite the one with the derivatives `own`. The r-th
-    /// derivative there is Σ c[r][s] / s!.
+impl<S: Isa, T: Real, const DEGREE: usize> Edge<S, T, DEGREE> {
     #[inline(always)]
-    fn far_edge(
+    fn load(lanes: Lanes<S, T>, state: &[T]) -> Self {
+        let (width, mut derivatives) = (lanes.width(), [lanes.load(state); DEGREE]);
+        for r in 1..DEGREE {
+            derivatives[r] = lanes.load(&state[r * width..]);
+        }
+        let largest = &state[DEGREE * width..];
+        Self { derivatives, largest: [lanes.load(largest), lanes.load(&largest[width..])] }
+    }
+
+    #[inline(always)]
+    fn store(&self, lanes: Lanes<S, T>, state: &mut [T]) {
+        for r in 0..DEGREE {
+            self.derivatives[r].store(&mut state[r * lanes.width()..]);
+        }
+        for i in 0..2 {
+            self.largest[i].store(&mut state[(DEGREE + i) * lanes.width()..]);
+        }
+    }
+
+    /// The state across the cell, from the `other` edge that meets this one at `corner`, and the
+    /// `shares` Δ, Δ/2, Δ/3, …. The r-th derivative there is Σ c[r][s] / s!, by Horner's rule.
+    #[inline(always)]
+    fn opposite(
         &self,
-        own: &[Vector<S, T>; DEGREE],
-        other: &[Vector<S, T>; DEGREE],
-        state: &mut [T],
-    ) {
-        let (lanes, width) = (self.lanes, self.lanes.width());
+        other: &Self,
+        corner: Vector<S, T>,
+        shares: &[Vector<S, T>; DEGREE],
+    ) -> Self {
+        let (own, other, mut derivatives) =
+            (&self.derivatives, &other.derivatives, self.derivatives);
         unrolled::<DEGREE>(
             DEGREE,
             #[inline(always)]
             |index| {
+                // Each c[r][s] is a power of Δ times one of `own`, the corner, or one of `other`.
                 let r = index + 1;
-                let mut beyond = self.corner * INVERSE_FACTORIALS[r];
-                for s in r + 1..DEGREE + 1 {
-                    beyond =
-                        other[s - r - 1].mul_add(lanes.constant(INVERSE_FACTORIALS[s]), beyond);
+                let beyond = |i: usize| if i == 0 { corner } else { other[i - 1] };
+                let mut sum = beyond(DEGREE - r);
+                for s in (r..DEGREE).rev() {
+                    sum = sum.mul_add(corner.constant(RECIPROCALS[s + 1]), beyond(s - r));
                 }
-                let mut sum = beyond * self.powers[index];
-                for s in (1..r).rev() {
-                    sum = (self.powers[s - 1] * INVERSE_FACTORIALS[s]).mul_add(own[index - s], sum);
+                for s in (0..r).rev() {
+                    sum = sum.mul_add(shares[s], own[index - s]);
                 }
-                (sum + own[index]).store(&mut state[index * width..]);
+                derivatives[index] = sum;
             },
         );
-        let last = lanes.load(&state[(DEGREE - 1) * width..]);
-        for (place, value) in [(DEGREE, last), (DEGREE + 1, self.corner)] {
-            let largest = &mut state[place * width..];
-            lanes.load(largest).max(value.abs()).store(largest);
+        let [last, peak] = self.largest;
+        Self {
+            derivatives,
+            largest: [last.max(derivatives[DEGREE - 1].abs()), peak.max(corner.abs())],
         }
     }
 }

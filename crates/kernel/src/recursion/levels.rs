@@ -40,14 +40,11 @@ impl<T: Real> Recursion<T> for Levels {
     }
 
     fn finish(&self, edges: Edges<'_, T>, out: &mut [f64]) {
-        out.fill(0.0);
-        for r in 0..self.order {
-            let (level_size, place) = (self.order * edges.width, r * edges.width + edges.lane);
-            for row in edges.rows.chunks_exact(self.depth * level_size) {
-                for (level, sum) in out.iter_mut().enumerate() {
-                    *sum += row[level * level_size + place].into() * INVERSE_FACTORIALS[r + 1];
-                }
-            }
+        let Self { depth, order } = *self;
+        for (level, out) in out.iter_mut().enumerate() {
+            let term =
+                |r| edges.row_sum(depth * order, level * order + r) * INVERSE_FACTORIALS[r + 1];
+            *out = (0..order).map(term).sum();
         }
     }
 }
