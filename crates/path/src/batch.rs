@@ -2,7 +2,7 @@
 
 use crate::{Error, Path};
 use serde::{Deserialize, Serialize};
-use sigmoments_run::{limits, require, require_count};
+use sigmoments_run::{Run, limits, require, require_count};
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -60,6 +60,16 @@ impl std::fmt::Display for Shape {
         write!(formatter, "{max_length} point{}", plural(max_length))?;
         write!(formatter, " in {channels} channel{}", plural(channels))
     }
+}
+
+fn all_finite<T: Coordinate>(values: &[T]) -> bool {
+    // x · 0 is 0 or NaN. Sums of it vectorize, which a search does not.
+    let (chunks, rest) = values.as_chunks::<16>();
+    let mut sums = [T::zero(); 16];
+    for chunk in chunks {
+        sums = std::array::from_fn(|i| sums[i] + chunk[i] * T::zero());
+    }
+    sums.iter().chain(rest).all(|value| value.is_finite())
 }
 
 impl<T: Coordinate> Batch<T> {
@@ -138,13 +148,14 @@ impl<T: Coordinate> Batch<T> {
     }
 
     fn check_finite(&self) -> Result<(), Error> {
-        // x · 0 is 0 or NaN. Sums of it vectorize, which a search does not.
-        let (chunks, rest) = self.values().as_chunks::<16>();
-        let mut sums = [T::zero(); 16];
-        for chunk in chunks {
-            sums = std::array::from_fn(|i| sums[i] + chunk[i] * T::zero());
-        }
-        if sums.iter().chain(rest).all(|value| value.is_finite()) {
+        const PIECE: usize = 1 << 16;
+        let (run, values) = (Run::default(), self.values());
+        let check = |(): &mut (), piece| if all_finite(piece) { Ok(()) } else { Err(()) };
+        let stage = run.stage("checking", 0);
+        if stage
+            .share(2.0 * values.len() as f64, values.chunks(PIECE), <()>::default, check)
+            .is_ok()
+        {
             return Ok(());
         }
         let index = self.values().iter().take_while(|value| value.is_finite()).count();
@@ -201,17 +212,22 @@ impl<T: Coordinate> Batch<T> {
     /// If `index` is not below [`len`](Self::len).
     #[inline]
     pub fn path(&self, index: usize) -> Path<'_, T> {
-        let (start, end) = (self.bounds[index], self.bounds[index + 1]);
+        self.part(self.values(), &self.bounds[index..index + 2])
+    }
+
+    #[inline]
+    fn part<'a>(&'a self, values: &'a [T], bounds: &[usize]) -> Path<'a, T> {
         Path {
-            values: &self.values()[start * self.channels..end * self.channels],
+            values: &values[bounds[0] * self.channels..bounds[1] * self.channels],
             channels: self.channels,
-            times: self.times().map(|times| &times[start..end]),
+            times: self.times().map(|times| &times[bounds[0]..bounds[1]]),
         }
     }
 
     /// The paths in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Path<'_, T>> + Clone {
-        (0..self.len()).map(|index| self.path(index))
+        let values = self.values();
+        self.bounds.windows(2).map(move |bounds| self.part(values, bounds))
     }
 
     /// Copies paths into a new batch. If any has times, all get them.

@@ -1,6 +1,6 @@
 //! Crossing the boundary: errors, settings, arrays, the GIL and Ctrl-C.
 
-use numpy::{Element, PyArray2, PyArrayMethods};
+use numpy::{Element, PyArrayDyn, PyArrayMethods};
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -59,18 +59,22 @@ pub fn detached<T: Send, E: Error + Send + 'static>(
     interruption.into_inner().map_or_else(|| result.map_err(raise), Err)
 }
 
-/// A new array that `fill` writes without the GIL. numpy allocates it, and asks for huge pages.
+/// A new array that `fill` writes without the GIL. Its last axis is a signature.
 pub fn filled<'py, T: Real + Element>(
     py: Python<'py>,
-    shape: [usize; 2],
+    shape: &[usize],
     fill: impl FnOnce(&mut [T], Run<'_>) -> Result<(), sigmoments::signature::Error> + Send,
 ) -> PyResult<Bound<'py, PyAny>> {
     static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    Rows::<T>::size(shape[0], shape[1]).map_err(raise)?;
-    let array =
-        EMPTY.import(py, "numpy", "empty")?.call1(((shape[0], shape[1]), T::get_dtype(py)))?;
-    let mut borrowed = array.cast::<PyArray2<T>>()?.readwrite();
+    let (rows, width) = shape.split_at(shape.len() - 1);
+    // Zeroing a small array is quicker than calling `numpy.empty`.
+    let array = if Rows::<T>::size(rows.iter().product(), width[0]).map_err(raise)? <= 1024 {
+        PyArrayDyn::<T>::zeros(py, shape, false)
+    } else {
+        EMPTY.import(py, "numpy", "empty")?.call1((shape, T::get_dtype(py)))?.cast_into()?
+    };
+    let mut borrowed = array.readwrite();
     let out = borrowed.as_slice_mut()?;
     detached(py, |run| fill(out, run))?;
-    Ok(array)
+    Ok(array.into_any())
 }

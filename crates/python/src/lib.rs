@@ -30,7 +30,10 @@ mod _native {
         command,
         kernels::FittedKernel,
         paths::Paths,
-        signatures::{Basis, Stream, Trees, dilation, normalize, signatures, sliding_signatures},
+        signatures::{
+            Basis, Stream, Trees, dilation, normalize, plain_signatures, signatures,
+            sliding_signatures,
+        },
         tests::{Comparison, compare, permutation_test, statistic, threshold},
         write_text,
     };

@@ -78,6 +78,16 @@ fn batch<T: Real + Element>(
     }
 }
 
+/// The paths in a plain array shaped (path, time, channel) or (time, channel), if it can be used as it is.
+pub fn plain_batch<T: Real + Element>(array: &Bound<'_, PyArrayDyn<T>>) -> Option<Batch<T>> {
+    let shape = match *array.shape() {
+        [paths, points, channels] => [paths, points, channels],
+        [points, channels] => [1, points, channels],
+        _ => return None,
+    };
+    Batch::from_array(borrow(array).ok()?, shape).ok()
+}
+
 #[derive(FromPyObject)]
 enum Column<'py> {
     Numbers(PyReadonlyArray1<'py, f64>),

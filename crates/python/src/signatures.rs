@@ -1,12 +1,15 @@
 //! Signatures in all their forms.
 
 use crate::call::{detached, filled, raise};
-use crate::paths::{Paths, with_batch};
-use numpy::{PyArray1, PyReadonlyArray1};
+use crate::paths::{Paths, plain_batch, with_batch};
+use numpy::{
+    Element, PyArray1, PyArrayDyn, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
 use sigmoments::Batch;
 use sigmoments::normalization::{Normalization, PaperPsi};
 use sigmoments::signature::{self, Integral, Scheme, SignatureStream, log_signatures_into};
+use sigmoments::simd::Real;
 use sigmoments::tensor::{Coordinates, LyndonBasis, Shape, Tensor};
 
 fn scheme(channels: usize, depth: usize, order: Option<usize>) -> PyResult<Scheme> {
@@ -23,12 +26,43 @@ pub fn signatures<'py>(
     order: Option<usize>,
     normalize: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let normalization = normalize.then(Normalization::default);
-    with_batch!(paths, |batch| {
-        let scheme = scheme(batch.channels(), depth, order)?;
-        filled(py, [batch.len(), scheme.shape().size()], |out, run| {
-            scheme.signatures_into(batch, normalization.as_ref(), out, run)
-        })
+    with_batch!(paths, |batch| rows(py, batch, false, depth, order, normalize))
+}
+
+/// A short cut for an array of floats that needs no conversion. It gives `None` for anything else.
+#[pyfunction]
+pub fn plain_signatures<'py>(
+    array: &Bound<'py, PyAny>,
+    depth: usize,
+    order: Option<usize>,
+    normalize: bool,
+) -> PyResult<Option<Bound<'py, PyAny>>> {
+    // A subclass, such as a masked array, may mean something else by its values.
+    let Ok(untyped) = array.cast_exact::<PyUntypedArray>() else { return Ok(None) };
+    let (py, single) = (array.py(), untyped.ndim() == 2);
+    match array.cast::<PyArrayDyn<f64>>() {
+        Ok(doubles) => {
+            plain_batch(doubles).map(|batch| rows(py, &batch, single, depth, order, normalize))
+        }
+        Err(_) => (array.cast::<PyArrayDyn<f32>>().ok().and_then(plain_batch))
+            .map(|batch| rows(py, &batch, single, depth, order, normalize)),
+    }
+    .transpose()
+}
+
+/// A row for each path or, if `single`, the one row alone.
+fn rows<'py, T: Real + Element>(
+    py: Python<'py>,
+    batch: &Batch<T>,
+    single: bool,
+    depth: usize,
+    order: Option<usize>,
+    normalize: bool,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (scheme, normalization) =
+        (scheme(batch.channels(), depth, order)?, normalize.then(Normalization::default));
+    filled(py, &[batch.len(), scheme.shape().size()][usize::from(single)..], |out, run| {
+        scheme.signatures_into(batch, normalization.as_ref(), out, run)
     })
 }
 
@@ -48,7 +82,7 @@ pub fn sliding_signatures<'py>(
         );
         let shape = [counts.iter().sum(), scheme.shape().size()];
         Ok((
-            filled(py, shape, |out, run| scheme.sliding_into(batch, window, stride, out, run))?,
+            filled(py, &shape, |out, run| scheme.sliding_into(batch, window, stride, out, run))?,
             counts,
         ))
     })
@@ -105,7 +139,7 @@ impl Basis {
     }
 
     fn log_signatures<'py>(&self, py: Python<'py>, paths: &Paths) -> PyResult<Bound<'py, PyAny>> {
-        with_batch!(paths, |batch| filled(py, [batch.len(), self.0.dimension()], |out, run| {
+        with_batch!(paths, |batch| filled(py, &[batch.len(), self.0.dimension()], |out, run| {
             log_signatures_into(&self.0, batch, out, run)
         }))
     }
@@ -144,7 +178,7 @@ impl Trees {
         ito: bool,
     ) -> PyResult<Bound<'py, PyAny>> {
         let integral = if ito { Integral::Ito } else { Integral::Geometric };
-        with_batch!(paths, |batch| filled(py, [batch.len(), self.0.size()], |out, run| self
+        with_batch!(paths, |batch| filled(py, &[batch.len(), self.0.size()], |out, run| self
             .0
             .signatures_into(batch, integral, out, run)))
     }

@@ -1,9 +1,7 @@
-//! Many signatures at once: filling the lanes and the threads.
-//!
-//! A lane normally carries one path. With too few paths for that, it carries a stretch of a path,
-//! or the words of one path that begin with one stem. Stems also keep a huge signature in cache.
+//! Many signatures at once: carrying out a [`Route`] on the lanes and the threads.
 
 use crate::group::{Group, Item};
+use crate::route::Route;
 use crate::shuffles::Shuffles;
 use crate::{Error, Scheme};
 use sigmoments_run::Run;
@@ -11,22 +9,8 @@ use sigmoments_simd::{Level, Real};
 use sigmoments_tensor::{Scalars, Shape};
 use std::ops::Range;
 
-/// The most coefficients in a lane, unless a stem would leave too little for a tile.
-const CACHED: f64 = 65_536.0;
-/// The most coefficients in a lane in any case.
-const LARGEST: f64 = 4e6;
-/// With fewer coefficients in a lane, copying the steps for each stem would outweigh the work.
-const SMALLEST: f64 = 250.0;
-/// How many vectors' worth of lanes keep a few threads busy.
-const ENOUGH_VECTORS: usize = 4;
 /// About how many multiply-adds a thread takes at a time.
 const TASK_COST: f64 = 5e5;
-/// The most coefficients of a signature that is completed by shuffles, which needs it in one lane.
-const LARGEST_SHUFFLED: usize = 1 << 20;
-/// How many steps repay the completion: this many, and two for each term of a word's equation.
-const STEPS_PER_COMPLETION: f64 = 16.0;
-/// How many steps in all repay the making of the shuffles' tables.
-const STEPS_PER_TABLE: usize = 2000;
 
 impl Scheme {
     /// Writes the signature of each slice of points to its row of `out`.
@@ -36,90 +20,66 @@ impl Scheme {
         out: &mut [T],
         run: Run<'_>,
     ) -> Result<(), Error> {
-        let (level, channels, depth) =
-            (Level::current(), self.shape.channels(), self.shape.depth());
-        if (channels == 1 && self.order == depth) || depth == 1 {
-            // Such a signature sees only the total increment. Taking it directly is exact as well.
-            let ends: Vec<T> = paths
-                .iter()
-                .flat_map(|path| [&path[..channels], &path[path.len() - channels..]])
-                .flatten()
-                .copied()
-                .collect();
-            return self.in_lanes(
-                level,
-                0,
-                &ends.chunks(2 * channels).collect::<Vec<_>>(),
-                out,
-                run,
-            );
+        let level = Level::current();
+        match self.route(level, paths) {
+            Route::Lanes { stem } => return self.in_lanes(level, stem, paths, out, run),
+            Route::Stretches { steps } => self.in_stretches(level, steps, paths, out, run)?,
+            Route::Increment => self.of_increments(paths, out),
+            Route::Scalars => self.write_signature(paths[0], out),
         }
-        let enough = ENOUGH_VECTORS * level.width::<T>();
-        let steps = |path: &[T]| path.len() / channels - 1;
-        // Joining two stretches costs about as much as this many steps in a lane.
-        let shortest_stretch = 8 * depth * level.width::<T>();
-        let points = paths.iter().map(|path| path.len()).sum::<usize>() / channels;
-        let stretch = points.div_ceil(enough).max(shortest_stretch);
-        let lanes_without_stems = paths.len().max(points / stretch);
-        let stem = if 2 * lanes_without_stems >= enough
-            && self.shuffles_pay::<T>(lanes_without_stems, points)
-        {
-            0
-        } else {
-            self.stem_length(paths.len(), enough)
-        };
-        if stem > 0 || paths.iter().all(|path| path.len() <= (2 * stretch + 1) * channels) {
-            return self.in_lanes(level, stem, paths, out, run);
+        if out.iter().fold(true, |all, value| all & value.is_finite()) {
+            return Ok(());
         }
+        let finite = out.iter().take_while(|value| value.is_finite()).count();
+        Err(Error::Overflow { path: finite / self.shape.size() })
+    }
 
-        let count = |path: &[T]| steps(path).div_ceil(stretch).max(1);
+    /// The exponential of each total increment, at depth 1 or in one channel.
+    fn of_increments<T: Real>(self, paths: &[&[T]], out: &mut [T]) {
+        let (channels, size) = (self.shape.channels(), self.shape.size());
+        let reciprocals: Vec<T> = (2..=self.shape.depth()).map(|n| T::ratio(1, n)).collect();
+        for (path, row) in paths.iter().zip(out.chunks_exact_mut(size)) {
+            row[0] = T::one();
+            let ends = path.iter().zip(&path[path.len() - channels..]);
+            row[1..].iter_mut().zip(ends).for_each(|(total, (&from, &to))| *total = to - from);
+            let (increment, mut power) = (row[1], row[1]);
+            for (value, &reciprocal) in row[2..].iter_mut().zip(&reciprocals) {
+                power = power * (increment * reciprocal);
+                *value = power;
+            }
+        }
+    }
+
+    fn in_stretches<T: Real>(
+        self,
+        level: Level,
+        steps: usize,
+        paths: &[&[T]],
+        out: &mut [T],
+        run: Run<'_>,
+    ) -> Result<(), Error> {
+        let (channels, size) = (self.shape.channels(), self.shape.size());
+        let count = |path: &[T]| (path.len() / channels - 1).div_ceil(steps).max(1);
         let stretches = paths.iter().flat_map(|path| {
             (0..count(path)).map(move |i| {
-                &path[i * stretch * channels..path.len().min(((i + 1) * stretch + 1) * channels)]
+                &path[i * steps * channels..path.len().min(((i + 1) * steps + 1) * channels)]
             })
         });
-        let (stretches, size) = (stretches.collect::<Vec<_>>(), self.shape.size());
+        let stretches: Vec<_> = stretches.collect();
         let mut parts = vec![T::zero(); stretches.len() * size];
         match self.in_lanes(level, 0, &stretches, &mut parts, run) {
-            // Found again below, where the path's own number is known.
+            // Found again, where the path's own number is known.
             Err(Error::Overflow { .. }) => return self.in_lanes(level, 0, paths, out, run),
             outcome => outcome?,
         }
         let mut parts = parts.chunks(size);
-        for (path, (points, row)) in paths.iter().zip(out.chunks_mut(size)).enumerate() {
-            row.fill(T::zero());
-            row[0] = T::one();
-            for part in parts.by_ref().take(count(points)) {
+        for (points, row) in paths.iter().zip(out.chunks_mut(size)) {
+            row.copy_from_slice(parts.next().unwrap_or_default());
+            for part in parts.by_ref().take(count(points) - 1) {
                 self.shape.append(Scalars::default(), row, part);
-            }
-            if !row.iter().all(|value| value.is_finite()) {
-                return Err(Error::Overflow { path });
             }
         }
         Ok(())
-    }
-
-    /// Whether to step only some words and get the rest by [`Shuffles`], for `points` points in all.
-    fn shuffles_pay<T: Real>(self, paths: usize, points: usize) -> bool {
-        // A word is then a difference of up to 2^depth terms, which costs digits at great depths.
-        let deepest = if size_of::<T>() == size_of::<f64>() { 8 } else { 6 };
-        (3..=deepest).contains(&self.order)
-            && self.order == self.shape.depth()
-            && self.shape.channels() > 1
-            && self.shape.size() <= LARGEST_SHUFFLED
-            && points >= STEPS_PER_TABLE
-            && (points / paths) as f64
-                >= STEPS_PER_COMPLETION + 2.0 * Shuffles::terms_per_word(self.shape)
-    }
-
-    fn stem_length(self, paths: usize, enough: usize) -> usize {
-        let (channels, depth) = (self.shape.channels(), self.shape.depth());
-        let below = |stem: usize| Shape::count(channels, depth - stem);
-        let worth_longer = |&stem: &usize| {
-            let too_few = paths * channels.pow(stem as u32) < enough && below(stem + 1) >= SMALLEST;
-            below(stem) > LARGEST || (stem + 2 < depth && (below(stem) > CACHED || too_few))
-        };
-        (0..depth - 1).take_while(worth_longer).count()
     }
 
     fn in_lanes<T: Real>(

@@ -26,6 +26,7 @@ mod forest;
 mod group;
 mod logarithm;
 mod rough;
+mod route;
 mod rows;
 mod rowwise;
 mod scheme;

@@ -43,9 +43,17 @@ impl Scheme {
     ///
     /// Floats are faster through [`signatures`](Self::signatures), which also checks for overflow.
     pub fn signature<T: Scalar>(self, points: &[T]) -> Result<Tensor<T>, Error> {
+        expect_points(points, self.shape.channels())?;
+        let mut signature = Tensor::zero(self.shape);
+        self.write_signature(points, signature.as_mut_slice());
+        Ok(signature)
+    }
+
+    pub(crate) fn write_signature<T: Scalar>(self, points: &[T], signature: &mut [T]) {
         let channels = self.shape.channels();
-        expect_points(points, channels)?;
-        let (mut signature, steps) = (Tensor::one(self.shape), points.len() / channels - 1);
+        let steps = points.len() / channels - 1;
+        signature.fill(T::zero());
+        signature[0] = T::one();
         let mut stepper = Stepper::new(Scalars::<T>::default(), self, 0, steps);
         for first in (0..steps).step_by(stepper.capacity()) {
             let count = stepper.capacity().min(steps - first);
@@ -55,9 +63,8 @@ impl Scheme {
                     *delta = to.clone() - from.clone();
                 }
             }
-            stepper.advance(count, signature.as_mut_slice());
+            stepper.advance(count, signature);
         }
-        Ok(signature)
     }
 
     /// The signature of every path: a row of [`Shape::size`] numbers each, the leading 1 included.

@@ -13,6 +13,11 @@ pub fn study(setup: &Setup) -> Result<Table> {
     let cases = [
         ("ItalyPowerDemand", "TEST", ["1", "2"], 10, None),
         ("GunPoint", "TEST", ["1", "2"], 5, None),
+        ("ArrowHead", "TRAIN", ["0", "1"], 5, None),
+        ("OSULeaf", "TEST", ["5", "6"], 5, None),
+        ("BasicMotions", "TRAIN", ["Walking", "Badminton"], 4, None),
+        ("JapaneseVowels", "TRAIN", ["2", "8"], 5, None),
+        ("GunPoint", "TEST", ["1", "1"], 5, None),
         ("BasicMotions", "TRAIN", ["Walking", "Walking"], 5, gaussian.clone()),
         ("JapaneseVowels", "TRAIN", ["1", "1"], 15, gaussian),
     ];

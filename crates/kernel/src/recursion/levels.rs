@@ -63,11 +63,16 @@ impl<T: Real> Task<T> for Advance<'_, T> {
     fn run<S: Isa>(mut self, lanes: Lanes<S, T>) {
         // The same code each time. With sizes known to the compiler, it runs from registers.
         match (self.levels.depth, self.levels.order) {
+            (1, 1) => self.sized::<S, 1, 1>(lanes),
             (2, 1) => self.sized::<S, 2, 1>(lanes),
             (3, 1) => self.sized::<S, 3, 1>(lanes),
             (4, 1) => self.sized::<S, 4, 1>(lanes),
             (5, 1) => self.sized::<S, 5, 1>(lanes),
             (6, 1) => self.sized::<S, 6, 1>(lanes),
+            (7, 1) => self.sized::<S, 7, 1>(lanes),
+            (8, 1) => self.sized::<S, 8, 1>(lanes),
+            (9, 1) => self.sized::<S, 9, 1>(lanes),
+            (10, 1) => self.sized::<S, 10, 1>(lanes),
             (2, 2) => self.sized::<S, 2, 2>(lanes),
             (3, 3) => self.sized::<S, 3, 3>(lanes),
             (4, 2) => self.sized::<S, 4, 2>(lanes),
@@ -76,11 +81,7 @@ impl<T: Real> Task<T> for Advance<'_, T> {
             (depth, order) => {
                 let mut scratch = vec![lanes.zero(); order + depth * (order + depth)];
                 let (column, row) = scratch.split_at_mut(order);
-                if order == 1 {
-                    self.sweep::<S, 0, 1>(lanes, Levels { depth, order: 1 }, 0, [row], column);
-                } else {
-                    self.sweep::<S, 0, 1>(lanes, Levels { depth, order }, 0, [row], column);
-                }
+                self.sweep::<S, 0, 1>(lanes, Levels { depth, order }, 0, [row], column);
             }
         }
     }

@@ -65,7 +65,7 @@ const INVERSE_FACTORIALS: [f64; MAX_DEPTH + 1] = {
 /// will not unroll a loop around other loops, and only then can states stay in registers.
 #[inline(always)]
 fn unrolled<const COUNT: usize>(count: usize, mut body: impl FnMut(usize)) {
-    if const { COUNT == 0 || COUNT > 8 } {
+    if const { COUNT == 0 || COUNT > 10 } {
         for i in 0..count {
             body(i);
         }
@@ -74,5 +74,5 @@ fn unrolled<const COUNT: usize>(count: usize, mut body: impl FnMut(usize)) {
     macro_rules! written_out {
         ($($i:literal)*) => {$(if const { $i < COUNT } { body($i) })*};
     }
-    written_out!(0 1 2 3 4 5 6 7);
+    written_out!(0 1 2 3 4 5 6 7 8 9);
 }

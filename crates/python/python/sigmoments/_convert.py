@@ -18,6 +18,11 @@ Result = TypeVar("Result")
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
+def out_of_range(error: OverflowError) -> ValueError:
+    """What to raise when an integer does not fit the native module's type."""
+    return ValueError(f"a count, depth or seed is negative or too large: {error}")
+
+
 def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Make a negative or huge count a ``ValueError``, like any other bad value."""
 
@@ -26,7 +31,7 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
         try:
             return function(*arguments, **keywords)
         except OverflowError as error:
-            raise ValueError(f"a count, depth or seed is negative or too large: {error}") from None
+            raise out_of_range(error) from None
 
     return wrapper
 

@@ -20,6 +20,7 @@ __all__ = [
     "mmd",
     "normalize",
     "permutation_test",
+    "plain_signatures",
     "signatures",
     "sliding_signatures",
     "threshold",
@@ -90,6 +91,9 @@ class Comparison:
 
 def command(arguments: list[str]) -> int: ...
 def write_text(path: str | PathLike[str], text: str) -> None: ...
+def plain_signatures(
+    array: object, depth: int, order: int | None, normalize: bool
+) -> _Array | None: ...
 def signatures(paths: Paths, depth: int, order: int | None, normalize: bool) -> _Array: ...
 def sliding_signatures(
     paths: Paths, depth: int, order: int | None, window: int, stride: int

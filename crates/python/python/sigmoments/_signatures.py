@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _native
-from ._convert import Array, checked, floats, sample, to_json
+from ._convert import Array, checked, floats, out_of_range, sample, to_json
 
 Coordinates = Literal["brackets", "words"]
 
@@ -40,7 +40,6 @@ def _rows(values: Any, width: int) -> Array:
     return array
 
 
-@checked
 def signature(
     x: Any, depth: int, *, order: int | None = None, normalize: bool = False, **transforms: Any
 ) -> Array:
@@ -50,8 +49,15 @@ def signature(
     paper's tensor normalization. The transforms are ``rebase``, ``standardize``, ``lead_lag``,
     ``lags``, ``time`` and ``basepoint``. float32 input gives float32 output.
     """
-    paths, single = _paths(x, transforms)
-    rows = _native.signatures(paths, depth, order, normalize)
+    # On a short path, conversion and the `checked` wrapper would take most of the time.
+    try:
+        rows = None if transforms else _native.plain_signatures(x, depth, order, normalize)
+        if rows is not None:
+            return rows
+        paths, single = _paths(x, transforms)
+        rows = _native.signatures(paths, depth, order, normalize)
+    except OverflowError as error:
+        raise out_of_range(error) from None
     return rows[0] if single else rows
 
 
