@@ -174,6 +174,14 @@ impl Evidence<'_> {
         {
             return widens(from, cause.summary.measure) == widens(to, effect.summary.measure);
         }
+        // Heavy tails and clustering both make a path's own volatility more of a lottery.
+        if matches!(from.kind, Kind::Tails | Kind::VolatilityClustering)
+            && !from.spread
+            && to.spread
+            && to.kind == Kind::Volatility
+        {
+            return from.direction == to.direction;
+        }
         // A start or a trend moves later values by a known amount, even if it is the same on every path.
         let middle = effect
             .summary

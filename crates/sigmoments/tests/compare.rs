@@ -168,6 +168,28 @@ fn the_stretch_where_samples_part_is_found() {
 }
 
 #[test]
+fn a_cycle_is_found_with_its_period_whatever_its_phase() {
+    let (walks, mut path) = (brownian(80, 1, 2), 0.0);
+    let wavy = walks.map_points(1, |walk, i, out| {
+        path += f64::from(i == 0);
+        out.push(walk.point(i)[0] + 0.15 * (std::f64::consts::TAU * i as f64 / 5.0 + path).sin());
+    });
+    let findings = compare(&brownian(80, 1, 1), &wavy.unwrap()).unwrap().findings;
+    assert!(findings[0].name.contains("a cycle of 5 steps"), "{}", findings[0].name);
+    // A sine adds steps · amplitude² · sin²(π/5) to the power of steps whose variance is 1/20.
+    let (added, variance) = (20.0 * 0.0225 * 0.3455, 0.05 + 2.0 * 0.0225 * 0.3455);
+    assert!((findings[0].y - (0.05 + added) / variance).abs() < 0.5, "{}", findings[0].y);
+}
+
+#[test]
+fn with_four_paths_a_side_one_plain_difference_is_enough() {
+    for seed in 0..10 {
+        let y = changed(&brownian(4, 3, seed + 100), |c, _, x| x + [0.0, 0.0, 0.1][c]);
+        assert!(compare(&brownian(4, 3, seed), &y).unwrap().verdict.reject);
+    }
+}
+
+#[test]
 fn the_odd_paths_are_the_typical_ones() {
     let y = brownian(30, 1, 2).concat(&changed(&brownian(20, 1, 3), |_, _, x| 5.0 * x)).unwrap();
     assert!(

@@ -11,7 +11,7 @@ use sigmoments_simd::{Isa, Lanes, Level, Task, Vector};
 /// The most features, or landmarks, of a map.
 const MOST_FEATURES: usize = 1 << 14;
 /// How many registers of features are evaluated together.
-const GROUP: usize = 4;
+const GROUP: usize = 8;
 /// Rows of anchors are padded to this, which the widest group of registers divides.
 const PADDING: usize = GROUP * 8;
 

@@ -2,6 +2,7 @@
 
 use super::Kind;
 use crate::pooled::{Pooled, median_length};
+use crate::wording::figure;
 
 /// Up to this many channels, every pair is looked at; beyond it, only near neighbours.
 const ALL_PAIRS: usize = 24;
@@ -32,12 +33,22 @@ pub(crate) enum Measure {
     Autocorrelation(usize),
     VarianceRatio(usize),
     Reversion,
+    /// The periodogram of the steps, at a number of cycles in a number of steps.
+    Cycle([usize; 2]),
     Clustering,
     Leverage,
+    /// The dependence of a step's size on the value that it starts from.
+    LevelEffect,
     Correlation,
+    /// The correlation between the sizes of two channels' steps.
+    JointSize,
     Lead(usize),
     /// A lead at any lag, through a moving average of the leader's steps.
     SlowLead,
+    /// The dependence of the follower's step on the leader's value.
+    Pull,
+    /// The correlation between two channels' values, about their means in the pooled sample.
+    JointLevel,
     StretchLevel(Stretch),
     /// The level in a stretch, less the whole path's.
     StretchHeight(Stretch),
@@ -98,6 +109,7 @@ pub(super) fn list(pooled: &Pooled) -> Vec<Summary> {
         (Reversion, 0.7, 2),
         (Clustering, 1.0, 4),
         (Leverage, 0.5, 4),
+        (LevelEffect, 0.4, 4),
     ];
     singles
         .into_iter()
@@ -114,9 +126,15 @@ pub(super) fn list(pooled: &Pooled) -> Vec<Summary> {
     );
     let horizons = (1..16).map(|power| 1 << (2 * power)).take_while(|horizon| 3 * horizon <= steps);
     family(0.7, &each, &horizons.map(|horizon| (VarianceRatio(horizon), 1.0)).collect::<Vec<_>>());
+    let span = steps.min(if detailed { 128 } else { 16 });
+    let cycles = (1..=span / 2).filter(|_| span >= 8).map(|cycles| (Cycle([cycles, span]), 1.0));
+    family(1.2, &each, &cycles.collect::<Vec<_>>());
     family(1.5, &pairs, &[(Correlation, 1.0)]);
+    family(0.5, if steps >= 4 { &pairs } else { &[] }, &[(JointSize, 1.0)]);
     family(1.3, &ordered, &falling(Lead, 1..=(steps / 3).min(if detailed { 5 } else { 1 })));
     family(0.4, &ordered, &[(SlowLead, 1.0)]);
+    family(0.8, &ordered, &[(Pull, 1.0)]);
+    family(0.5, &pairs, &[(JointLevel, 1.0)]);
 
     // Half-overlapping stretches, with the same weight for each width.
     let mut widths: Vec<usize> =
@@ -162,11 +180,12 @@ impl Measure {
             Self::NextStep
             | Self::Autocorrelation(_)
             | Self::VarianceRatio(_)
-            | Self::Reversion => Kind::Autocorrelation,
+            | Self::Reversion
+            | Self::Cycle(_) => Kind::Autocorrelation,
             Self::Clustering => Kind::VolatilityClustering,
-            Self::Leverage => Kind::Leverage,
-            Self::Correlation => Kind::Correlation,
-            Self::Lead(_) | Self::SlowLead => Kind::LeadLag,
+            Self::Leverage | Self::LevelEffect => Kind::Leverage,
+            Self::Correlation | Self::JointSize | Self::JointLevel => Kind::Correlation,
+            Self::Lead(_) | Self::SlowLead | Self::Pull => Kind::LeadLag,
             Self::StretchLevel(_) | Self::StretchHeight(_) | Self::StretchActivity(_) => {
                 Kind::Stretch
             }
@@ -249,11 +268,23 @@ impl Measure {
             Self::Leverage => {
                 format!("leverage of {a} (correlation of a step's size with recent steps)")
             }
+            Self::LevelEffect => {
+                format!("leverage of {a} (correlation of a step's size with the level)")
+            }
+            Self::Cycle([cycles, span]) => format!(
+                "autocorrelation of {a} (strength of a cycle of {} steps, 1 in a random walk)",
+                figure(span as f64 / cycles as f64)
+            ),
+            Self::JointSize => format!("correlation of the step sizes of {a} and {b}"),
             Self::Correlation => format!("correlation of {a} and {b}"),
             Self::Lead(lag) => format!("lead-lag of {a} ahead of {b} (correlation at lag {lag})"),
             Self::SlowLead => {
                 format!("lead-lag of {a} ahead of {b} (correlation with recent steps)")
             }
+            Self::Pull => format!(
+                "lead-lag of {a} ahead of {b} (correlation of a step with the leader's level)"
+            ),
+            Self::JointLevel => format!("correlation of the levels of {a} and {b}"),
             Self::StretchHeight(_) => format!("height of {a} above its path's mean"),
             Self::StretchActivity(_) => format!("step size of {a} relative to its whole path"),
         }

@@ -3,6 +3,8 @@
 use super::{Measure, Summary};
 use crate::pooled::{NEGLIGIBLE, moments};
 use sigmoments_path::Path;
+use std::cell::OnceCell;
+use std::f64::consts::TAU;
 
 /// How much of a moving average carries over to the next step.
 const MEMORY: f64 = 0.8;
@@ -19,6 +21,8 @@ struct Channel {
     steps: Vec<f64>,
     /// The shocks' sizes, standardized in turn.
     sizes: Vec<f64>,
+    /// The shocks' periodogram, for the one span that all cycles share.
+    powers: OnceCell<Vec<f64>>,
 }
 
 /// `(values − mean)/spread`, or zeros if the spread is rounding.
@@ -39,7 +43,14 @@ fn lagged(leader: &[f64], follower: &[f64], lag: usize) -> f64 {
     mean(leader.iter().zip(follower.get(lag..).unwrap_or_default()).map(|(a, b)| a * b))
 }
 
-/// The same with a moving average of `leader`'s past, scaled to a variance of about 1.
+/// The correlation about zero, or 0 if either side is only rounding.
+fn cosine(pairs: impl ExactSizeIterator<Item = (f64, f64)> + Clone) -> f64 {
+    let moment = |product: fn((f64, f64)) -> f64| mean(pairs.clone().map(product));
+    let (left, right) = (moment(|(a, _)| a * a).sqrt(), moment(|(_, b)| b * b).sqrt());
+    if left.min(right) > NEGLIGIBLE { moment(|(a, b)| a * b) / (left * right) } else { 0.0 }
+}
+
+/// Like [`lagged`], with a moving average of `leader`'s past, scaled to a variance of about 1.
 fn after_recent(leader: &[f64], follower: &[f64]) -> f64 {
     let mut recent = 0.0;
     let products = leader.iter().zip(follower).map(|(a, b)| {
@@ -48,6 +59,28 @@ fn after_recent(leader: &[f64], follower: &[f64]) -> f64 {
         product
     });
     mean(products) * (1.0 - MEMORY * MEMORY).sqrt()
+}
+
+/// The power of `values` at 1, 2, … cycles in `span` of them, averaged over all such spans.
+/// Goertzel's recurrence runs for every frequency side by side.
+fn periodogram(values: &[f64], span: usize) -> Vec<f64> {
+    let gains: Vec<f64> =
+        (1..=span / 2).map(|k| 2.0 * (TAU * k as f64 / span as f64).cos()).collect();
+    let mut powers = vec![0.0; gains.len()];
+    for part in values.chunks(span) {
+        let (mut last, mut before) = (vec![0.0; gains.len()], vec![0.0; gains.len()]);
+        for value in part {
+            for ((before, last), gain) in before.iter_mut().zip(&last).zip(&gains) {
+                *before = value + gain * last - *before;
+            }
+            std::mem::swap(&mut last, &mut before);
+        }
+        for (k, power) in powers.iter_mut().enumerate() {
+            let (a, b) = (last[k], before[k]);
+            *power += (a * a + b * b - gains[k] * a * b) / values.len() as f64;
+        }
+    }
+    powers
 }
 
 impl Channel {
@@ -65,6 +98,7 @@ impl Channel {
                 shocks.clone()
             },
             sizes: standardized(&sizes, moments(&sizes)),
+            powers: OnceCell::new(),
             values,
             volatility,
             shocks,
@@ -84,12 +118,9 @@ impl Channel {
         mean(moves) / (horizon as f64 * self.volatility.powi(2))
     }
 
-    fn reversion(&self) -> f64 {
-        let products = mean(self.values.windows(2).map(|pair| -pair[0] * (pair[1] - pair[0])));
-        let [height, step] = [0.0, 1.0].map(|later| {
-            mean(self.values.windows(2).map(|pair| (pair[0] - later * pair[1]).powi(2))).sqrt()
-        });
-        if height.min(step) > NEGLIGIBLE { products / (height * step) } else { 0.0 }
+    /// The correlation of the steps with the `values` that they start from, both about zero.
+    fn pull(&self, values: &[f64]) -> f64 {
+        cosine(values.iter().copied().zip(self.values.windows(2).map(|pair| pair[1] - pair[0])))
     }
 
     fn activity(&self, [part, parts]: [usize; 2]) -> f64 {
@@ -152,9 +183,20 @@ pub(super) fn all(
             Measure::NextStep => lagged(&own.steps, &own.steps, 1),
             Measure::Autocorrelation(lag) => lagged(&own.steps, &own.steps, lag),
             Measure::VarianceRatio(horizon) => own.variance_ratio(horizon),
-            Measure::Reversion => own.reversion(),
+            Measure::Reversion => -own.pull(&own.values),
+            Measure::Pull => other.pull(&own.values),
+            Measure::JointLevel => {
+                cosine(own.values.iter().copied().zip(other.values.iter().copied()))
+            }
             Measure::Clustering => after_recent(&own.sizes, &own.sizes),
             Measure::Leverage => after_recent(&own.shocks, &own.sizes),
+            Measure::LevelEffect => {
+                lagged(&standardized(&own.values, moments(&own.values)), &own.sizes, 0)
+            }
+            Measure::Cycle([cycles, span]) => {
+                own.powers.get_or_init(|| periodogram(&own.shocks, span))[cycles - 1]
+            }
+            Measure::JointSize => lagged(&own.sizes, &other.sizes, 0),
             Measure::Correlation => lagged(&own.steps, &other.steps, 0),
             Measure::Lead(lag) => lagged(&own.steps, &other.steps, lag),
             Measure::SlowLead => after_recent(&own.steps, &other.steps),
