@@ -153,6 +153,16 @@ pub fn others() -> Vec<Problem> {
             substeps: 4,
         })
     };
+    let threshold = altered(Arma { ar: Vec::new(), ..Arma::default() }, |_, path| {
+        (1..path.len()).for_each(|i| path[i] += 0.15 * (path[i - 1].abs() - 0.8))
+    });
+    let stale = altered(brownian(1), |stream, path| {
+        (1..path.len()).filter(|_| stream.random_bool(0.06)).for_each(|i| path[i] = path[i - 1])
+    });
+    let mixture = altered(brownian(1), |stream, path| {
+        let scale = if stream.random_bool(0.2) { 2.0 } else { 1.0 };
+        path.iter_mut().for_each(|value| *value *= scale)
+    });
     let jumps = JumpDiffusion {
         volatility: 0.19,
         jump_mean: 0.0,
@@ -193,6 +203,14 @@ pub fn others() -> Vec<Problem> {
             equation(|x, out| out.copy_from_slice(&[-0.55 * x[0], -x[1]]), |_| 1.0, 10.0),
             equation(|x, out| out.copy_from_slice(&[x[0] - x[0].powi(3), -x[1]]), |_| 1.0, 10.0),
         ),
+        problem(
+            "cointegration",
+            law(brownian(2)),
+            equation(|x, out| out.copy_from_slice(&[1.5 * (x[1] - x[0]), 0.0]), |_| 1.0, 1.0),
+        ),
+        problem("a threshold autoregression", arma(&[], &[]), threshold),
+        problem("stale values", law(brownian(1)), stale),
+        problem("a fifth of the paths twice as volatile", law(brownian(1)), mixture),
     ]
 }
 
