@@ -14,6 +14,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// A tile is this many vectors of rows by this many columns, which fills the registers of AVX2.
 const VECTORS: usize = 2;
 const COLUMNS: usize = 6;
+/// How many panels share out evenly among a few threads.
+const ENOUGH_PANELS: usize = 8;
 
 /// The inner products of the `features` of `tables`: one table per sample, with rows of `width`.
 pub(crate) fn inner_products<T: Real>(
@@ -42,8 +44,10 @@ pub(crate) fn inner_products<T: Real>(
     let strips =
         run.map("Gram matrix", height.div_ceil(rows), (4 * rows * features.len()) as f64, pack)?;
 
-    // A panel is whole tiles both ways, and its features stay in the second-level cache.
-    let breadth = if y.len() < 50 * rows { COLUMNS / 2 * rows } else { COLUMNS * rows };
+    // A panel is whole tiles both ways, and its features stay in the second-level cache. Wide ones
+    // read the strips less often, but too few of them would leave a thread idle.
+    let wide = COLUMNS * rows;
+    let breadth = if y.len() >= ENOUGH_PANELS * wide { wide } else { wide / 2 };
     let mut panels: Vec<_> = y
         .chunks(breadth)
         .map(|factors| Panel {

@@ -44,7 +44,7 @@ impl Scheme {
             row[1..].iter_mut().zip(ends).for_each(|(total, (&from, &to))| *total = to - from);
             let (increment, mut power) = (row[1], row[1]);
             for (value, &reciprocal) in row[2..].iter_mut().zip(&reciprocals) {
-                power = power * (increment * reciprocal);
+                power *= increment * reciprocal;
                 *value = power;
             }
         }

@@ -43,13 +43,9 @@ impl Scheme {
         }
         let points = paths.iter().map(|path| path.len()).sum::<usize>() / channels;
         let enough = ENOUGH_VECTORS * width;
-        // A join costs about `depth + 2` steps. That is soon repaid while lanes are idle, and only by
-        // long stretches once more of them just feed more threads.
-        let filling_lanes = points.div_ceil(width).max((points * (depth + 2)).isqrt());
-        let steps = points.div_ceil(enough).max(filling_lanes.min(8 * depth * width));
-
-        let lanes = paths.len().max(points / steps);
-        let shuffled = 2 * lanes >= enough && self.shuffles_pay::<T>(lanes, points);
+        let steps = self.stretch_length(points, width);
+        let pieces = paths.len().max(points / steps);
+        let shuffled = 2 * pieces >= enough && self.shuffles_pay::<T>(pieces, points);
         let stem = if shuffled { 0 } else { self.stem_length(paths.len(), enough) };
         let longest_uncut = (2 * steps).max(FEWEST_CUT_STEPS);
         if stem == 0 && paths.iter().any(|path| path.len() > (longest_uncut + 1) * channels) {
@@ -59,6 +55,15 @@ impl Scheme {
         } else {
             Route::Lanes { stem }
         }
+    }
+
+    /// The steps in a stretch, if `points` points in all are cut up for vectors of `width` lanes.
+    fn stretch_length(self, points: usize, width: usize) -> usize {
+        // A join costs about `depth + 2` steps. That is soon repaid while lanes are idle, and only by
+        // long stretches once more of them just feed more threads.
+        let depth = self.shape.depth();
+        let for_one_vector = points.div_ceil(width).max((points * (depth + 2)).isqrt());
+        points.div_ceil(ENOUGH_VECTORS * width).max(for_one_vector.min(8 * depth * width))
     }
 
     /// Whether to step only some words and get the rest by [`Shuffles`], for `points` points in all.

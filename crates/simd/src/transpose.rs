@@ -40,9 +40,9 @@ impl<S: Isa, T: Real> Lanes<S, T> {
             let mut square = [self.zero(); WIDEST];
             square[..width].copy_from_slice(vectors);
             let square = self.transposed(square);
-            for lane in 0..width {
+            for (lane, vector) in square[..width].iter().enumerate() {
                 if let Some(row) = rows.get_mut(lane * stride) {
-                    square[lane].store(&mut row[index * width..]);
+                    vector.store(&mut row[index * width..]);
                 }
             }
         }

@@ -1,5 +1,8 @@
 use crate::{assert_close, gram, walks};
-use sigmoments_kernel::{DMatrix, MomentKernel, Pairs, PathKernel, SignatureKernel};
+use proptest::collection::vec;
+use proptest::proptest;
+use proptest::test_runner::{Config, RngSeed};
+use sigmoments_kernel::{DMatrix, LowRankKernel, MomentKernel, Pairs, PathKernel, SignatureKernel};
 use sigmoments_normalization::Normalization;
 use sigmoments_path::{Batch, Path};
 use sigmoments_run::Run;
@@ -114,6 +117,38 @@ fn the_recursion_matches_explicit_tensors_at_every_order() {
                 });
                 assert_close(found, &expected, 1e-11);
             }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_shape_and_depth_matches_a_naive_loop(
+        channels in 1..12usize,
+        lengths in vec(1..80usize, 1..12),
+        depth in 1..13usize,
+        basepoint: bool,
+    ) {
+        let (batch, state) = (walks(channels, &lengths, 0.5), State::Gauss { gamma: 0.7 });
+        let expected = DMatrix::from_fn(batch.len(), batch.len(), |i, j| naive(state, depth, basepoint, batch.path(i), batch.path(j)));
+        let kernel = SignatureKernel::new(state, depth).unwrap().with_order(1).unwrap();
+        let kernel = kernel.with_normalization(None).with_basepoint(basepoint);
+        for level in Level::available() {
+            assert_close(&level.scope(|| gram(&kernel, &batch)), &expected, 1e-10);
+        }
+    }
+
+    #[test]
+    fn features_multiply_to_their_inner_products(rows in 1..450usize, columns in 1..60usize, rank in 1..20usize) {
+        let (x, y) = (walks(2, &vec![3; rows], 1.0), walks(2, &vec![4; columns], 1.0));
+        let kernel = LowRankKernel::linear(2, 2, rank, 1).unwrap();
+        let [left, right] = [&x, &y].map(|sample| kernel.feature_matrix(sample, Run::default()).unwrap());
+        for level in Level::available() {
+            let product = |pairs| level.scope(|| kernel.evaluate(pairs, Run::default())).unwrap();
+            assert_close(&product(Pairs::Within(&x)), &(&left * left.transpose()), 1e-12);
+            assert_close(&product(Pairs::Between(&x, &y)), &(&left * right.transpose()), 1e-12);
         }
     }
 }

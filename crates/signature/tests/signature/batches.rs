@@ -4,7 +4,7 @@ use sigmoments_normalization::Normalization;
 use sigmoments_path::Batch;
 use sigmoments_run::Run;
 use sigmoments_signature::{
-    Error, RoughPath, Scheme, SignatureStream, euler_error_bound, p_variation,
+    Error, Integral, RoughPath, Scheme, SignatureStream, Trees, euler_error_bound, p_variation,
 };
 use sigmoments_simd::Level;
 use sigmoments_tensor::Shape;
@@ -38,6 +38,8 @@ fn every_level_and_route_matches_a_naive_product() {
         (7, 6, &[4, 3]),
         (3, 4, &[5000, 2]),
         (2100, 2, &[3]),
+        (30, 2, &[111]),
+        (5, 3, &[40]),
         (4, 1, &ragged),
         (1, 6, &ragged),
     ];
@@ -80,6 +82,23 @@ fn long_batches_that_are_completed_by_shuffles_match_too() {
             let found = level.scope(|| scheme.signatures(&singles, Run::default())).unwrap();
             let widened: Vec<f64> = found.as_slice().iter().map(|&x| x.into()).collect();
             assert_close(&widened, &expected, 1e-4);
+        }
+    }
+}
+
+#[test]
+fn branched_signatures_match_the_product_of_their_steps() {
+    let (batch, trees) = (walks(2, &[1, 8, 9, 10, 30, 2]), Trees::new(2, 4).unwrap());
+    for integral in [Integral::Geometric, Integral::Ito] {
+        let of = |points: &[f64]| trees.signature(points, integral).unwrap();
+        let by_steps = batch.iter().flat_map(|path| {
+            let steps = path.values().windows(4).step_by(2).map(of);
+            steps.fold(of(path.point(0)), |sum, step| trees.product(&sum, &step).unwrap())
+        });
+        let expected: Vec<f64> = by_steps.collect();
+        for level in Level::available() {
+            let found = level.scope(|| trees.signatures(&batch, integral, Run::default())).unwrap();
+            assert_close(found.as_slice(), &expected, 1e-12);
         }
     }
 }
