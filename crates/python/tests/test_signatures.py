@@ -11,7 +11,7 @@ CORNER_SIGNATURE = [1, 1, 1, 0.5, 1, 0, 0.5]
 @pytest.mark.parametrize(
     "path",
     [
-        *(CORNER.astype(dtype) for dtype in ("i4", "u1", "?", "f2", "f4", ">f8")),
+        *(CORNER.astype(dtype) for dtype in ("i4", "u1", "?", "f2", "f4", ">f8", "O")),
         np.asfortranarray(CORNER, dtype=float),
         np.repeat(CORNER, 2, axis=1).astype(float)[:, ::2],
         CORNER.tolist(),

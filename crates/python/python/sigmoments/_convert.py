@@ -55,7 +55,7 @@ def floats(values: Any) -> Array:
     if array.dtype.kind not in "biufO":
         raise ValueError(f"the values have the type {array.dtype}; give real numbers")
     try:
-        return np.array(array, dtype=array.dtype if array.dtype in _FLOATS else float, order="C")
+        return np.array(array, dtype="f" if array.dtype.char == "f" else "d", order="C")
     except TypeError as error:
         raise ValueError(f"the values are not all numbers: {error}") from None
 

@@ -28,6 +28,8 @@ def _paths(x: Any, transforms: dict[str, Any]) -> tuple[_native.Paths, bool]:
         x = np.asarray(x)
     elif isinstance(x, list | tuple) and not isinstance(x[0], np.ndarray) and np.ndim(x[0]) == 1:
         x = np.asarray(x) if len({len(point) for point in x}) == 1 else x
+    if isinstance(x, np.ndarray) and x.dtype == object and x.size and np.ndim(x.flat[0]) == 0:
+        x = floats(x)
     single = isinstance(x, np.ndarray) and x.ndim in (1, 2) and x.dtype != object
     paths = sample(x[None] if single else x)
     return paths.transformed(to_json(**transforms)) if transforms else paths, single
