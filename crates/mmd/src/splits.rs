@@ -26,7 +26,8 @@ pub(crate) fn count([first, second]: [usize; 2]) -> f64 {
 }
 
 impl Splits {
-    /// The observed split and `permutations` random ones or, if there are no more than that, all.
+    /// The observed split and `permutations` random ones or, if there are at most twice as many, all.
+    /// A fixed draw of most of the splits would be lopsided, and the level would depend on the seed.
     pub fn new(
         design: &Design,
         permutations: usize,
@@ -36,7 +37,7 @@ impl Splits {
         require_count("the number of permutations", permutations, MOST_PERMUTATIONS)?;
         let [first, second] = design.counts();
         let (units, ways) = (first + second, count([first, second]));
-        let (enumerated, width) = (ways <= (permutations + 1) as f64, units.div_ceil(WORD));
+        let (enumerated, width) = (ways <= 2.0 * (permutations + 1) as f64, units.div_ceil(WORD));
         let count = if enumerated { ways as usize } else { permutations + 1 };
         let what = || format!("{count} splits of {units} paths");
         let mut rows =
