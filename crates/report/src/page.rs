@@ -66,7 +66,7 @@ fn findings(comparison: &Comparison) -> Markup {
             .row {
                 div {
                     h3 { (rank + 1) ". " (finding.description) }
-                    p.aside { (format!("Effect {:+.2} standard deviations; adjusted p = {:.3}.", finding.effect, finding.p_value.max(0.001))) }
+                    p.aside { (format!("Effect {} standard deviations; adjusted p = {:.3}.", finding.effect_in_words(), finding.p_value.max(0.001))) }
                     @if !finding.explains.is_empty() { p.aside { "It also explains: " (finding.explains.join("; ")) "." } }
                 }
                 @if rank < MOST_PLOTS { (plot(plots::finding(finding))) }

@@ -9,6 +9,7 @@ pub(crate) const NEGLIGIBLE: f64 = 1e-9;
 /// The most points of a profile.
 const PROFILE_POINTS: usize = 128;
 
+#[derive(Clone)]
 pub(crate) struct Pooled {
     /// Each channel has mean 0 and standard deviation 1.
     pub paths: Batch,
@@ -33,7 +34,7 @@ pub(crate) fn median_length(paths: &Batch) -> usize {
     median(paths.lengths().map(|length| length as f64)) as usize
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
+pub(crate) fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
     let middle = values.len() / 2;
     *values.select_nth_unstable_by(middle, f64::total_cmp).1

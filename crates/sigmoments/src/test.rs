@@ -43,7 +43,7 @@ impl<'a> Test<'a> {
 
     /// Adds a kernel to the bank. It is given the pooled paths in their own units.
     ///
-    /// The built-in members' weights add up to about 50, and one classical summary has about 1.
+    /// The built-in members' weights add up to about 55, and one classical summary has about 1.
     pub fn with_kernel(mut self, weight: f64, kernel: impl PathKernel + 'a) -> Self {
         self.own_kernels.push((weight, Box::new(kernel)));
         self
@@ -121,7 +121,7 @@ impl<'a> Test<'a> {
         let range = single.and_then(|(_, range)| range).filter(|_| design.units() == Units::Paths);
         let mut comparison = Comparison {
             findings: if verdict.reject {
-                evidence.findings(&tested, settings.alpha)?
+                evidence.findings(&tested, settings.alpha, run)?
             } else {
                 Vec::new()
             },

@@ -1,6 +1,7 @@
 //! A comparison in plain words.
 
-use crate::{Comparison, Kind, Method};
+use crate::findings::LARGEST_EFFECT;
+use crate::{Comparison, Finding, Kind, Method};
 use sigmoments_mmd::Units;
 use std::fmt;
 
@@ -36,12 +37,27 @@ pub(crate) fn side_by_side(values: [f64; 2]) -> [String; 2] {
     values.map(|value| with_digits(if value.abs() < 1e-10 * gap { 0.0 } else { value }, digits))
 }
 
+impl Finding {
+    /// The effect with its sign, such as `+1.25` or `beyond -1000`.
+    pub fn effect_in_words(&self) -> String {
+        if self.effect.abs().round() < LARGEST_EFFECT {
+            format!("{:+.2}", self.effect)
+        } else {
+            format!("beyond {:+.0}", self.effect)
+        }
+    }
+}
+
 impl Comparison {
     /// The verdict in one or two sentences.
     pub fn headline(&self) -> String {
         let (p, level) = (figure(self.verdict.p_value), figure(100.0 * self.settings.alpha));
         if self.verdict.reject {
             format!("The samples differ: p = {p}, rejected at the {level}% level.")
+        } else if self.verdict.smallest_p_value > self.settings.alpha {
+            format!(
+                "The test cannot decide: p = {p}, and no data could be rejected at the {level}% level."
+            )
         } else {
             format!(
                 "No difference was detected: p = {p}, not rejected at the {level}% level. More paths might yet show one."
@@ -118,9 +134,9 @@ impl fmt::Display for Comparison {
         for (rank, finding) in (1..).zip(&self.findings).take(MOST_LISTED) {
             write!(
                 out,
-                "\n{rank:>3}. {} (effect {:+.2}, adjusted p = {})",
+                "\n{rank:>3}. {} (effect {}, adjusted p = {})",
                 finding.description,
-                finding.effect,
+                finding.effect_in_words(),
                 figure(finding.p_value)
             )?;
             if !finding.explains.is_empty() {

@@ -5,6 +5,7 @@ use sigmoments::mmd::Units;
 use sigmoments::path::Rebase;
 use sigmoments::process::{Brownian, DependentWalk, Garch, Simulator, Walk, delete_ticks};
 use sigmoments::{Batch, Comparison, Direction, Kind, Method, Run, Settings, Test, compare};
+use std::f64::consts::TAU;
 
 fn draw(process: impl Simulator, paths: usize, steps: usize, seed: u64) -> Batch {
     process.simulate(paths, steps, seed, Run::default()).unwrap()
@@ -172,13 +173,36 @@ fn a_cycle_is_found_with_its_period_whatever_its_phase() {
     let (walks, mut path) = (brownian(80, 1, 2), 0.0);
     let wavy = walks.map_points(1, |walk, i, out| {
         path += f64::from(i == 0);
-        out.push(walk.point(i)[0] + 0.15 * (std::f64::consts::TAU * i as f64 / 5.0 + path).sin());
+        let angle = TAU * i as f64 / 5.0 + path;
+        out.push(walk.point(i)[0] + 0.15 * (angle.sin() - path.sin()));
     });
-    let findings = compare(&brownian(80, 1, 1), &wavy.unwrap()).unwrap().findings;
-    assert!(findings[0].name.contains("a cycle of 5 steps"), "{}", findings[0].name);
-    // A sine adds steps · amplitude² · sin²(π/5) to the power of steps whose variance is 1/20.
-    let (added, variance) = (20.0 * 0.0225 * 0.3455, 0.05 + 2.0 * 0.0225 * 0.3455);
-    assert!((findings[0].y - (0.05 + added) / variance).abs() < 0.5, "{}", findings[0].y);
+    let wavy = wavy.unwrap();
+    let findings = compare(&brownian(80, 1, 1), &wavy).unwrap().findings;
+    assert!(findings[0].name.contains("cycle of about 5 steps"), "{}", findings[0].name);
+    // The first path's power, by a plain Fourier sum.
+    let steps = wavy.increments().unwrap().path(0).values().to_vec();
+    let sum = |term: &dyn Fn(f64, f64) -> f64| {
+        (0..).zip(&steps).map(|(i, &step)| term(TAU * f64::from(i) / 5.0, step)).sum::<f64>()
+    };
+    let squares = sum(&|_, step| step * step) - sum(&|_, step| step).powi(2) / 20.0;
+    let power = sum(&|angle, step| step * angle.cos()).powi(2)
+        + sum(&|angle, step| step * angle.sin()).powi(2);
+    assert!((findings[0].values[1][0] - power / squares).abs() < 1e-10);
+}
+
+#[test]
+fn what_follows_from_a_drift_or_a_length_is_folded_into_it() {
+    let drifting = changed(&brownian(40, 2, 2), |_, t, x| x + 4.0 * t);
+    assert_eq!(kinds(&compare(&brownian(40, 2, 1), &drifting).unwrap()), [Kind::Trend; 2]);
+    let walks = |steps, seed| draw(Walk {}, 60, steps, seed);
+    assert_eq!(kinds(&compare(&walks(20, 1), &walks(100, 2)).unwrap()), [Kind::Length]);
+}
+
+#[test]
+fn a_shift_in_a_small_sample_is_not_taken_for_a_spread() {
+    let wild = changed(&brownian(100, 1, 2), |_, _, x| 3.0 * x);
+    let findings = compare(&brownian(10, 1, 1), &wild).unwrap().findings;
+    assert_eq!((findings[0].kind, findings[0].spread), (Kind::Volatility, false));
 }
 
 #[test]

@@ -11,7 +11,7 @@ use sigmoments_state::{Bandwidth, Fourier, State};
 const DEPTH: usize = 4;
 const LEVEL_WEIGHTS: [f64; DEPTH] = [0.3; DEPTH];
 /// On real recordings, motifs are the best single member. Their level 1 sees only a path's ends.
-const MOTIF_WEIGHTS: [f64; DEPTH] = [0.1, 5.0, 5.0, 5.0];
+const MOTIF_WEIGHTS: [f64; DEPTH] = [0.1, 7.0, 7.0, 7.0];
 const LAGS: usize = 2;
 /// The most steps in a motif, and the most coordinates.
 const MOTIF_STEPS: usize = 9;
@@ -75,26 +75,21 @@ pub(super) fn add(
         basepoint: false,
         ..places
     };
-    // The sequence of steps, wherever it occurs.
-    let moves = Member { source: steps, transform: &|steps| Ok(steps.clone()), ..places };
     [places, classical, patterns].into_iter().try_for_each(&mut add)?;
 
-    // A few random features cannot stand in for a kernel as narrow as that of motifs.
-    if method != Method::Exact {
-        return add(Member {
-            state: State::Gauss { gamma: Bandwidth::Pooled.gamma(steps) },
-            ..moves
-        });
+    // The sequence of steps, wherever it occurs.
+    let transform = &|steps: &Batch| Ok(steps.clone());
+    if method == Method::Exact {
+        let length =
+            (MOTIF_COORDINATES / channels).min(median_length(steps) / 3).clamp(1, MOTIF_STEPS);
+        let source = &steps.with_lags(length - 1)?;
+        let state = State::Gauss { gamma: MOTIF_SHARPNESS * Bandwidth::Pooled.gamma(source) };
+        add(Member { source, transform, state, basepoint: false, weights: MOTIF_WEIGHTS })
+    } else {
+        // A few random features cannot stand in for a kernel as narrow as that of motifs.
+        let state = State::Gauss { gamma: Bandwidth::Pooled.gamma(steps) };
+        add(Member { source: steps, transform, state, basepoint: true, weights: LEVEL_WEIGHTS })
     }
-    let length = (MOTIF_COORDINATES / channels).min(median_length(steps) / 3).clamp(1, MOTIF_STEPS);
-    let motifs = steps.with_lags(length - 1)?;
-    add(Member {
-        source: &motifs,
-        state: State::Gauss { gamma: MOTIF_SHARPNESS * Bandwidth::Pooled.gamma(&motifs) },
-        basepoint: false,
-        weights: MOTIF_WEIGHTS,
-        ..moves
-    })
 }
 
 impl Member<'_> {

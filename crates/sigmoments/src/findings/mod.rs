@@ -1,17 +1,23 @@
 //! How the samples differ: the summaries that stay significant after the search through all of
 //! them, with those that another one explains folded into it.
 
-use crate::pooled::{NEGLIGIBLE, Pooled, moments};
+mod controls;
+mod folding;
+
+use crate::pooled::{NEGLIGIBLE, Pooled, moments, robust_scores};
 use crate::summary::{Measure, Question, Summaries, Summary};
 use crate::wording::{figure, side_by_side};
 use crate::{Error, Kind};
+use controls::Control;
 use serde::{Deserialize, Serialize};
 use sigmoments_mmd::{Null, adjusted_p_values};
+use sigmoments_run::Run;
+use std::ops::Range;
 
 /// The most findings that are weighed against each other.
 const MOST_CANDIDATES: usize = 100;
 /// The largest effect that is reported. Two constant samples have an infinite one.
-const LARGEST_EFFECT: f64 = 1000.0;
+pub(crate) const LARGEST_EFFECT: f64 = 1000.0;
 
 /// How the second sample stands to the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,7 +48,7 @@ pub struct Finding {
     pub x: f64,
     /// The same for Y.
     pub y: f64,
-    /// Y less X, in standard deviations between paths.
+    /// Y less X, in standard deviations between paths. It is held to ±1000.
     pub effect: f64,
     /// The p-value, adjusted for the search through all summaries.
     pub p_value: f64,
@@ -65,21 +71,15 @@ struct Candidate {
     finding: Finding,
 }
 
-/// Whether the first kind of difference is known to bring about the second. In a small sample,
-/// unrelated summaries would often seem to explain each other.
-fn can_explain(cause: &Finding, effect: &Finding) -> bool {
-    use Kind::*;
-    let families: [&[Kind]; 5] = [
-        &[Start, Trend, Level, Stretch, Range],
-        &[Volatility, Range, Stretch],
-        &[Autocorrelation, Volatility, Range, Stretch],
-        &[Tails, VolatilityClustering, Skewness],
-        &[Correlation, LeadLag],
-    ];
-    let related =
-        families.iter().any(|family| family.contains(&cause.kind) && family.contains(&effect.kind));
-    let of_sampling = matches!(cause.kind, Length | Duration | Timing);
-    of_sampling || effect.spread || (related && !cause.spread)
+impl Candidate {
+    fn size(&self) -> f64 {
+        self.finding.effect.abs()
+    }
+
+    fn absorb(&mut self, effect: Self) {
+        self.finding.explains.push(effect.finding.name);
+        self.finding.explains.extend(effect.finding.explains);
+    }
 }
 
 /// What findings are drawn from.
@@ -93,7 +93,12 @@ pub(crate) struct Evidence<'a> {
 
 impl Evidence<'_> {
     /// The findings at level `alpha`, largest effect first.
-    pub fn findings(&self, tested: &[(Question, Null)], alpha: f64) -> Result<Vec<Finding>, Error> {
+    pub fn findings(
+        &self,
+        tested: &[(Question, Null)],
+        alpha: f64,
+        run: Run<'_>,
+    ) -> Result<Vec<Finding>, Error> {
         let p_values =
             adjusted_p_values(tested.iter().map(|(question, null)| (question.weight, null)))?;
         let mut significant: Vec<_> =
@@ -103,45 +108,30 @@ impl Evidence<'_> {
         let mut seen = std::collections::HashSet::new();
         significant.retain(|((question, _), _)| {
             let Summary { measure, channels, .. } = self.summaries.list[question.summary];
-            seen.insert((
-                measure.kind(),
-                matches!(measure, Measure::StretchActivity(_)),
-                channels,
-                question.spread,
-            ))
+            self.stands_out(question.summary)
+                && seen.insert((
+                    measure.kind(),
+                    matches!(measure, Measure::StretchActivity(_)),
+                    channels,
+                    question.spread,
+                ))
         });
         let mut candidates: Vec<_> = significant
             .iter()
             .take(MOST_CANDIDATES)
             .map(|((question, _), p_value)| self.candidate(question, *p_value))
+            .filter(|candidate| !candidate.finding.spread || self.spreads_differ(candidate))
             .collect();
+        for control in [Control::Length, Control::MeanPath] {
+            candidates = self.fold_under(control, candidates, run)?;
+        }
         candidates.sort_by_key(|candidate| (candidate.finding.spread, candidate.finding.kind));
 
         // Causes first: a finding is folded into an earlier one that is nearly as large. What is
         // left may still be folded into any that is larger.
         let mut kept = self.fold(candidates, 0.7);
-        kept.sort_by(|a, b| b.finding.effect.abs().total_cmp(&a.finding.effect.abs()));
+        kept.sort_by(|a, b| b.size().total_cmp(&a.size()));
         Ok(self.fold(kept, 1.0).into_iter().map(|candidate| candidate.finding).collect())
-    }
-
-    fn fold(&self, candidates: Vec<Candidate>, least_share: f64) -> Vec<Candidate> {
-        let mut kept: Vec<Candidate> = Vec::new();
-        for candidate in candidates {
-            let large_enough = |cause: &Candidate| {
-                cause.finding.effect.abs() >= least_share * candidate.finding.effect.abs()
-            };
-            match kept
-                .iter_mut()
-                .find(|cause| large_enough(cause) && self.explains(cause, &candidate))
-            {
-                Some(cause) => cause
-                    .finding
-                    .explains
-                    .extend([candidate.finding.name].into_iter().chain(candidate.finding.explains)),
-                None => kept.push(candidate),
-            }
-        }
-        kept
     }
 
     /// The mean of Y less that of X, and the standard deviation within the samples.
@@ -151,84 +141,69 @@ impl Evidence<'_> {
         (y_mean - x_mean, x_spread.hypot(y_spread) / std::f64::consts::SQRT_2)
     }
 
-    /// Whether most of the difference in `effect` goes once `cause` is allowed for.
-    fn explains(&self, cause: &Candidate, effect: &Candidate) -> bool {
-        let (from, to) = (&cause.finding, &effect.finding);
-        let shares_channel =
-            from.channel.is_none() || effect.summary.channels.contains(&cause.summary.channels[0]);
-        let same_measure = cause.summary.measure == effect.summary.measure
-            && cause.summary.channels == effect.summary.channels;
-        // Outliers are pulled in before a spread is tested, so a large shift can pass for one.
-        if !shares_channel || (same_measure && to.spread) {
-            return shares_channel && from.effect.abs() > 2.0 * to.effect.abs();
-        }
-        if !can_explain(from, to) {
-            return false;
-        }
-        let widens = |finding: &Finding, measure| {
-            (finding.direction == Direction::Higher) != (measure == Measure::Lowest)
-        };
-        if from.kind == Kind::Volatility
-            && !from.spread
-            && (to.kind == Kind::Range || to.spread && matches!(to.kind, Kind::Trend | Kind::Level))
-        {
-            return widens(from, cause.summary.measure) == widens(to, effect.summary.measure);
-        }
-        // Heavy tails and clustering both make a path's own volatility more of a lottery.
-        if matches!(from.kind, Kind::Tails | Kind::VolatilityClustering)
-            && !from.spread
-            && to.spread
-            && to.kind == Kind::Volatility
-        {
-            return from.direction == to.direction;
-        }
-        // A start or a trend moves later values by a known amount, even if it is the same on every path.
-        let middle = effect
-            .summary
-            .measure
-            .stretch(self.pooled.profiles.path(0).len())
-            .map_or(0.5, |[a, b]| a.midpoint(b));
-        let known_slope = match (cause.summary.measure, effect.summary.measure) {
-            _ if from.spread || to.spread => None,
-            (Measure::Start | Measure::Level, later) if later.is_a_value() => Some(1.0),
-            (
-                Measure::Trend,
-                Measure::Level | Measure::StretchLevel(_) | Measure::Highest | Measure::Lowest,
-            ) => Some(middle),
-            (Measure::Trend, Measure::StretchHeight(_)) => Some(middle - 0.5),
-            _ => None,
-        };
-        let (a, b) = if known_slope.is_some() {
-            (&cause.values, &effect.values)
-        } else {
-            (&cause.scores, &effect.scores)
-        };
-        let Some(slope) = known_slope.or_else(|| self.slope(a, b)) else { return false };
-        let (left, spread) =
-            self.gap(&a.iter().zip(b).map(|(a, b)| b - slope * a).collect::<Vec<_>>());
-        let error = spread * (1.0 / self.first as f64 + 1.0 / (a.len() - self.first) as f64).sqrt();
-        left.abs() < 0.4 * self.gap(b).0.abs()
-            || (left.abs() < 2.5 * error && left.abs() < self.gap(b).0.abs())
+    /// The gap in standard deviations.
+    fn effect(&self, scores: &[f64]) -> f64 {
+        let (gap, within) = self.gap(scores);
+        gap / within.max(gap.abs() / LARGEST_EFFECT).max(f64::MIN_POSITIVE)
     }
 
-    /// The slope of `b` on `a` within the samples, if they are clearly related there.
-    fn slope(&self, a: &[f64], b: &[f64]) -> Option<f64> {
-        let variance = |sign: f64| {
-            self.gap(&a.iter().zip(b).map(|(a, b)| a + sign * b).collect::<Vec<_>>()).1.powi(2)
+    /// The standard error of an effect.
+    fn error(&self) -> f64 {
+        (1.0 / self.first as f64 + 1.0 / (self.pooled.paths.len() - self.first) as f64).sqrt()
+    }
+
+    /// What an effect is measured on. A spread is tested about the pooled mean, where a mere shift
+    /// makes the smaller sample look dispersed. Here it is taken about each sample's own mean.
+    fn scores(&self, summaries: &Summaries, summary: usize, spread: bool) -> Vec<f64> {
+        if !spread {
+            return summaries.scores(summary, false);
+        }
+        let mut values = summaries.symmetric_values(summary);
+        let (x, y) = values.split_at_mut(self.first);
+        for side in [x, y] {
+            let (mean, count) = (moments(side).0, side.len() as f64);
+            let unbiased = (count / (count - 1.0).max(1.0)).sqrt();
+            side.iter_mut().for_each(|value| *value = (*value - mean).abs() * unbiased);
+        }
+        robust_scores(&mut values);
+        values
+    }
+
+    fn spreads_differ(&self, candidate: &Candidate) -> bool {
+        let Finding { x, y, effect, .. } = candidate.finding;
+        effect.abs() > 2.5 * self.error() && (y > x) == (effect > 0.0)
+    }
+
+    /// Whether the difference at a cycle is a peak of its own. A broad one is autocorrelation.
+    fn stands_out(&self, summary: usize) -> bool {
+        let list = &self.summaries.list;
+        let Measure::Cycle([cycles, _]) = list[summary].measure else { return true };
+        let log_ratio = |summary: usize| {
+            let values = self.summaries.values(summary);
+            let (x, y) = values.split_at(self.first);
+            ((moments(y).0 + NEGLIGIBLE) / (moments(x).0 + NEGLIGIBLE)).ln()
         };
-        let (covariance, a_spread, b_spread) =
-            ((variance(1.0) - variance(-1.0)) / 4.0, self.gap(a).1, self.gap(b).1);
-        (a_spread > NEGLIGIBLE && covariance.abs() > 0.3 * a_spread * b_spread)
-            .then(|| covariance / a_spread.powi(2))
+        let peak = log_ratio(summary);
+        let clears = |side: Range<usize>| {
+            let is_near = |other: &usize| {
+                list[*other].channels == list[summary].channels
+                    && matches!(list[*other].measure, Measure::Cycle([near, _]) if side.contains(&near))
+            };
+            let around: Vec<f64> = (0..list.len()).filter(is_near).map(log_ratio).collect();
+            let rise = (peak - moments(&around).0) * peak.signum();
+            around.is_empty() || rise > (0.5 * peak.abs()).max(3.0 * self.error())
+        };
+        // The next frequency on each side shares in a peak that lies between the two.
+        cycles > 2 && clears(cycles.saturating_sub(4)..cycles - 1) && clears(cycles + 2..cycles + 5)
     }
 
     fn candidate(&self, question: &Question, p_value: f64) -> Candidate {
         let (summary, spread) = (self.summaries.list[question.summary], question.spread);
         let (values, scores) = (
             self.summaries.values(question.summary),
-            self.summaries.scores(question.summary, spread),
+            self.scores(self.summaries, question.summary, spread),
         );
-        let (gap, within) = self.gap(&scores);
+        let effect = self.effect(&scores);
         let own = |value: f64| summary.in_own_units(self.pooled, value);
         let sides = [&values[..self.first], &values[self.first..]];
         let [x, y] = sides.map(moments).map(|(mean, deviation)| {
@@ -259,10 +234,10 @@ impl Evidence<'_> {
             other_channel: (summary.channels[0] != summary.channels[1]).then_some(b),
             channel: (kind >= Kind::Start).then_some(a),
             stretch,
-            direction: if gap > 0.0 { Direction::Higher } else { Direction::Lower },
+            direction: if effect > 0.0 { Direction::Higher } else { Direction::Lower },
             x,
             y,
-            effect: gap / within.max(gap.abs() / LARGEST_EFFECT).max(f64::MIN_POSITIVE),
+            effect,
             p_value,
             description: format!("{name}: {x_text} in X, {y_text} in Y"),
             name,

@@ -8,6 +8,8 @@ use crate::wording::figure;
 const ALL_PAIRS: usize = 24;
 /// With more channels than this, fewer lags and stretches are looked at in each.
 const FEW_CHANNELS: usize = 8;
+/// In few channels, the most leads in all: lags times ordered pairs.
+const MOST_LEADS: usize = 280;
 
 /// Part of a profile: its first point and its number of points.
 pub(crate) type Stretch = [usize; 2];
@@ -131,7 +133,8 @@ pub(super) fn list(pooled: &Pooled) -> Vec<Summary> {
     family(1.2, &each, &cycles.collect::<Vec<_>>());
     family(1.5, &pairs, &[(Correlation, 1.0)]);
     family(0.5, if steps >= 4 { &pairs } else { &[] }, &[(JointSize, 1.0)]);
-    family(1.3, &ordered, &falling(Lead, 1..=(steps / 3).min(if detailed { 5 } else { 1 })));
+    let longest_lead = if detailed { (MOST_LEADS / ordered.len().max(1)).min(24) } else { 1 };
+    family(2.0, &ordered, &falling(Lead, 1..=(steps / 3).min(longest_lead)));
     family(0.4, &ordered, &[(SlowLead, 1.0)]);
     family(0.8, &ordered, &[(Pull, 1.0)]);
     family(0.5, &pairs, &[(JointLevel, 1.0)]);
@@ -180,8 +183,8 @@ impl Measure {
             Self::NextStep
             | Self::Autocorrelation(_)
             | Self::VarianceRatio(_)
-            | Self::Reversion
-            | Self::Cycle(_) => Kind::Autocorrelation,
+            | Self::Reversion => Kind::Autocorrelation,
+            Self::Cycle(_) => Kind::Cycle,
             Self::Clustering => Kind::VolatilityClustering,
             Self::Leverage | Self::LevelEffect => Kind::Leverage,
             Self::Correlation | Self::JointSize | Self::JointLevel => Kind::Correlation,
@@ -269,10 +272,10 @@ impl Measure {
                 format!("leverage of {a} (correlation of a step's size with recent steps)")
             }
             Self::LevelEffect => {
-                format!("leverage of {a} (correlation of a step's size with the level)")
+                format!("dependence of the step size of {a} on its level (correlation)")
             }
             Self::Cycle([cycles, span]) => format!(
-                "autocorrelation of {a} (strength of a cycle of {} steps, 1 in a random walk)",
+                "cycle of about {} steps in {a} (its power, 1 in a random walk)",
                 figure(span as f64 / cycles as f64)
             ),
             Self::JointSize => format!("correlation of the step sizes of {a} and {b}"),
@@ -284,7 +287,9 @@ impl Measure {
             Self::Pull => format!(
                 "lead-lag of {a} ahead of {b} (correlation of a step with the leader's level)"
             ),
-            Self::JointLevel => format!("correlation of the levels of {a} and {b}"),
+            Self::JointLevel => format!(
+                "correlation of the levels of {a} and {b} (about the means of both samples)"
+            ),
             Self::StretchHeight(_) => format!("height of {a} above its path's mean"),
             Self::StretchActivity(_) => format!("step size of {a} relative to its whole path"),
         }

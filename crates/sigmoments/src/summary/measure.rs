@@ -16,8 +16,8 @@ struct Channel {
     volatility: f64,
     /// The steps less their mean, over their standard deviation.
     shocks: Vec<f64>,
-    /// The steps over their root mean square. Two channels' correlation is not lost to a mean that
-    /// is poorly known.
+    /// The shocks or, with fewer than 8, the steps over their root mean square. Their correlation is
+    /// then not lost to a mean that is poorly known.
     steps: Vec<f64>,
     /// The shocks' sizes, standardized in turn.
     sizes: Vec<f64>,

@@ -16,7 +16,8 @@ use sigmoments_run::{Run, limits};
 /// The weight of a summary's variation between paths, beside that of its mean.
 const SPREAD_WEIGHT: f64 = 0.3;
 
-/// What a finding is about. Where one explains another, the earlier in this list is the cause.
+/// What a finding is about. Of two that explain each other and are about as large, the earlier in
+/// this list counts as the cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -32,11 +33,13 @@ pub enum Kind {
     Trend,
     /// The mean value.
     Level,
+    /// The strength of an oscillation of one period, at any phase.
+    Cycle,
     /// The standard deviation of the steps.
     Volatility,
-    /// The correlation between two channels' steps.
+    /// The correlation between two channels' steps, step sizes or levels.
     Correlation,
-    /// The correlation between one channel's steps and another's later ones.
+    /// The correlation between one channel's steps or level and another's later steps.
     LeadLag,
     /// The dependence of steps on earlier ones, mean reversion included.
     Autocorrelation,
@@ -46,7 +49,7 @@ pub enum Kind {
     Skewness,
     /// The dependence of a step's size on the sizes of recent ones.
     VolatilityClustering,
-    /// The dependence of a step's size on the direction of recent ones.
+    /// The dependence of a step's size on the direction of recent ones, or on the level.
     Leverage,
     /// The level, or the volatility, in one stretch of time.
     Stretch,
@@ -71,7 +74,11 @@ pub(crate) struct Summaries {
 
 impl Summaries {
     pub fn measure(pooled: &Pooled, run: Run<'_>) -> Result<Self, Error> {
-        let (list, paths) = (catalogue::list(pooled), &pooled.paths);
+        Self::of(catalogue::list(pooled), pooled, run)
+    }
+
+    pub fn of(list: Vec<Summary>, pooled: &Pooled, run: Run<'_>) -> Result<Self, Error> {
+        let paths = &pooled.paths;
         let what = || format!("{} summaries of {} paths", list.len(), paths.len());
         let mut values = vec![
             0.0;
@@ -94,14 +101,20 @@ impl Summaries {
         self.values[summary..].iter().step_by(self.list.len()).copied().collect()
     }
 
-    /// What is tested: a summary made roughly normal, or the square of that.
-    pub fn scores(&self, summary: usize, spread: bool) -> Vec<f64> {
+    /// The same, but a size's logarithm.
+    pub fn symmetric_values(&self, summary: usize) -> Vec<f64> {
         let mut values = self.values(summary);
         if self.list[summary].measure.is_a_size() {
             // The offset keeps a path that stands still from being infinitely far out.
             let offset = 0.02 * values.iter().sum::<f64>() / values.len() as f64 + 1e-6;
             values.iter_mut().for_each(|value| *value = (*value + offset).ln());
         }
+        values
+    }
+
+    /// What is tested: a summary made roughly normal, or the square of that.
+    pub fn scores(&self, summary: usize, spread: bool) -> Vec<f64> {
+        let mut values = self.symmetric_values(summary);
         robust_scores(&mut values);
         if spread {
             values.iter_mut().for_each(|value| *value *= *value);
