@@ -90,13 +90,10 @@ impl<T: Real> Task<T> for Pack<'_, T> {
     #[inline(always)]
     fn run<S: Isa>(self, lanes: Lanes<S, T>) -> Buffer<T> {
         let (width, mut strip) = (lanes.width(), Buffer::default());
-        let mut features = vec![lanes.zero(); self.0[0].len()];
-        strip.zeroed(features.len() * VECTORS * width);
+        strip.zeroed(self.0[0].len() * VECTORS * width);
         for (index, rows) in self.0.chunks(width).enumerate() {
-            lanes.gather(rows, 0, &mut features);
-            for (vector, out) in features.iter().zip(strip.chunks_exact_mut(VECTORS * width)) {
-                vector.store(&mut out[index * width..]);
-            }
+            let features = strip.chunks_exact_mut(VECTORS * width);
+            lanes.gather(rows, 0, features.map(|vectors| &mut vectors[index * width..][..width]));
         }
         strip
     }

@@ -7,7 +7,7 @@ use crate::Error;
 use crate::layout::{Layout, Pair};
 use crate::recursion::{Edges, Recursion};
 use sigmoments_run::{Run, Stage};
-use sigmoments_simd::{Buffer, Level, Real};
+use sigmoments_simd::{Buffer, Isa, Lanes, Level, Real, Task};
 use sigmoments_state::{Lift, Span, Strip, Strips};
 
 /// The most columns in a block, which with its states then stays in the first-level cache.
@@ -165,6 +165,17 @@ impl<'a, T: Real> Job<'a, T> {
         Ok(())
     }
 
+    /// Reads the results of each of `width` lanes from the final states of the rows and columns.
+    fn finish(self, [rows, columns]: [&[T]; 2], width: usize, out: &mut [f64]) {
+        let total = &mut vec![0.0; self.recursion.state_sizes()[0] * width];
+        for state in rows.chunks_exact(total.len()) {
+            total.iter_mut().zip(state).for_each(|(sum, &value)| *sum += value.into());
+        }
+        for (lane, out) in out.chunks_exact_mut(self.recursion.outputs()).enumerate() {
+            self.recursion.finish(Edges { rows, columns, total, lane, width }, out);
+        }
+    }
+
     fn by_pairs(self, pairs: &[Pair], out: &mut [f64]) -> Result<(), Error> {
         let (sweep, width, outputs) = (self.sweep, self.width(), self.recursion.outputs());
         let cells = |pairs: &[Pair]| pairs.iter().map(|pair| sweep.cells(pair)).sum::<usize>();
@@ -188,12 +199,7 @@ impl<'a, T: Real> Job<'a, T> {
                         size,
                     );
                     self.cross(worker, size)?;
-                    for (lane, out) in out.chunks_exact_mut(outputs).enumerate() {
-                        self.recursion.finish(
-                            Edges { rows: &worker.rows, columns: &worker.columns, lane, width },
-                            out,
-                        );
-                    }
+                    self.finish([&worker.rows, &worker.columns], width, out);
                 }
                 Ok(sweep.stage.advance(cells(pairs))?)
             },
@@ -228,9 +234,9 @@ impl<'a, T: Real> Job<'a, T> {
                 || self.worker(),
                 |worker, tiles| {
                     self.begin(worker, tiles.iter().map(|tile| tile.0), [side; 2]);
-                    swap_states(worker, tiles, width);
+                    self.sweep.level.run(Exchange { worker, tiles });
                     self.cross(worker, [side; 2])?;
-                    swap_states(worker, tiles, width);
+                    self.sweep.level.run(Exchange { worker, tiles });
                     Ok::<_, Error>(self.sweep.stage.advance(tiles.len() * side * side)?)
                 },
             )?;
@@ -238,25 +244,29 @@ impl<'a, T: Real> Job<'a, T> {
         for ([rows, columns], out) in
             edges.iter().zip(out.chunks_exact_mut(self.recursion.outputs()))
         {
-            self.recursion.finish(Edges { rows, columns, lane: 0, width: 1 }, out);
+            self.finish([rows, columns], 1, out);
         }
         Ok(())
     }
 }
 
 /// Exchanges each tile's row and column states with its lane of the worker's.
-fn swap_states<T>(
-    worker: &mut Worker<'_, T>,
-    tiles: &mut [([Span; 2], &mut [T], &mut [T])],
-    width: usize,
-) {
-    for (lane, (_, rows, columns)) in tiles.iter_mut().enumerate() {
-        for (own, shared) in
-            [(&mut **rows, &mut worker.rows), (&mut **columns, &mut worker.columns)]
-        {
-            own.iter_mut()
-                .zip(shared.chunks_exact_mut(width))
-                .for_each(|(a, b)| std::mem::swap(a, &mut b[lane]));
+struct Exchange<'a, 'worker, 'edges, T> {
+    worker: &'a mut Worker<'worker, T>,
+    tiles: &'a mut [([Span; 2], &'edges mut [T], &'edges mut [T])],
+}
+
+impl<T: Real> Task<T> for Exchange<'_, '_, '_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Isa>(self, lanes: Lanes<S, T>) {
+        let (rows, columns) =
+            self.tiles.iter_mut().map(|(_, rows, columns)| (&mut **rows, &mut **columns)).unzip();
+        let sides: [(Vec<_>, _); 2] =
+            [(rows, &mut self.worker.rows), (columns, &mut self.worker.columns)];
+        for (mut own, shared) in sides {
+            lanes.exchange(&mut own, shared);
         }
     }
 }

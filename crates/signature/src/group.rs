@@ -57,7 +57,7 @@ impl<T: Real> Task<T> for Group<'_, '_, T> {
                     &item.points[(first * channels).min(item.points.len() - channels)..]
                 }));
                 let points = &mut block[..(count + 1) * channels];
-                lanes.gather(&rows, channels, points);
+                lanes.gather(&rows, channels, points.iter_mut().map(Vector::as_mut_slice));
                 load_steps(&mut stepper, points, channels, items);
                 stepper.advance(count, &mut coefficients);
                 if first > 0 {

@@ -89,7 +89,11 @@ impl<T: Real, F: RowFunction> Task<T> for InLanes<'_, '_, T, F> {
             input.truncate(self.rows[indices[0]].len());
             rows.clear();
             rows.extend(indices.iter().map(|&index| self.rows[index]));
-            lanes.gather(&rows, self.function.padding(), &mut input);
+            lanes.gather(
+                &rows,
+                self.function.padding(),
+                input.iter_mut().map(|vector| vector.as_mut_slice()),
+            );
             self.function.apply(lanes, &input, &mut scratch, &mut out);
             lanes.scatter(&out, places, 1);
         }

@@ -13,7 +13,7 @@ pub struct Buffer<T> {
 }
 
 impl<T: Real> Buffer<T> {
-    /// Makes this `len` values long. What they hold is unspecified.
+    /// Makes this `len` values long. Shortening keeps them; otherwise what they hold is unspecified.
     pub fn resize(&mut self, len: usize) -> &mut [T] {
         let slack = CACHE_LINE / size_of::<T>();
         if self.storage.len() < len + slack {

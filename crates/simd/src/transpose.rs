@@ -11,21 +11,30 @@ impl<S: Isa, T: Real> Lanes<S, T> {
     /// Copies `rows[i]` to lane `i` of `vectors`. A short row goes on by repeating its last `period`
     /// values, and lanes without a row hold anything finite.
     #[inline(always)]
-    pub fn gather(self, rows: &[&[T]], period: usize, vectors: &mut [Vector<S, T>]) {
+    pub fn gather<'a>(
+        self,
+        rows: &[&[T]],
+        period: usize,
+        mut vectors: impl ExactSizeIterator<Item = &'a mut [T]>,
+    ) {
         let width = self.width();
         let shortest = rows.iter().fold(vectors.len(), |least, row| row.len().min(least));
-        let (squares, rest) = vectors.split_at_mut(shortest / width * width);
-        for (index, out) in squares.chunks_exact_mut(width).enumerate() {
+        for index in 0..shortest / width {
             let mut square = [self.zero(); WIDEST];
             for lane in 0..width {
                 square[lane] = self.load(&rows[lane.min(rows.len() - 1)][index * width..]);
             }
-            out.copy_from_slice(&self.transposed(square)[..width]);
+            for vector in &self.transposed(square)[..width] {
+                vector.store(vectors.next().unwrap_or_default());
+            }
         }
-        for (lane, row) in (0..width).zip(rows) {
-            let values =
-                row[squares.len()..].iter().chain(row[row.len() - period..].iter().cycle());
-            rest.iter_mut().zip(values).for_each(|(out, &value)| out.as_mut_slice()[lane] = value);
+        let mut positions = [shortest / width * width; WIDEST];
+        for vector in vectors {
+            for ((out, row), position) in vector.iter_mut().zip(rows).zip(&mut positions) {
+                *position -= if *position == row.len() { period } else { 0 };
+                *out = row[*position];
+                *position += 1;
+            }
         }
     }
 
@@ -49,6 +58,31 @@ impl<S: Isa, T: Real> Lanes<S, T> {
         for (lane, row) in (0..width).zip(rows.iter_mut().step_by(stride)) {
             let values = row[squares.len()..].iter_mut();
             values.zip(rest).for_each(|(value, vector)| *value = vector.as_slice()[lane]);
+        }
+    }
+
+    /// Swaps `rows[i]` with lane `i` of `vectors`, which hold a value for each in a row.
+    #[inline(always)]
+    pub fn exchange(self, rows: &mut [&mut [T]], vectors: &mut [T]) {
+        let width = self.width();
+        let (squares, rest) = vectors.split_at_mut(vectors.len() / (width * width) * width * width);
+        for (index, vectors) in squares.chunks_exact_mut(width * width).enumerate() {
+            let (mut leaving, mut entering) = ([self.zero(); WIDEST], [self.zero(); WIDEST]);
+            for lane in 0..width {
+                leaving[lane] = self.load(&vectors[lane * width..]);
+                entering[lane] = self.load(&rows[lane.min(rows.len() - 1)][index * width..]);
+            }
+            let (leaving, entering) = (self.transposed(leaving), self.transposed(entering));
+            for lane in 0..width {
+                entering[lane].store(&mut vectors[lane * width..]);
+                if let Some(row) = rows.get_mut(lane) {
+                    leaving[lane].store(&mut row[index * width..]);
+                }
+            }
+        }
+        for (lane, row) in rows.iter_mut().enumerate() {
+            let pairs = row[squares.len() / width..].iter_mut().zip(rest.chunks_exact_mut(width));
+            pairs.for_each(|(value, vector)| std::mem::swap(value, &mut vector[lane]));
         }
     }
 

@@ -1,6 +1,6 @@
 //! The built-in kernels on vectors.
 
-use crate::vector::map_cells;
+use crate::vector_grid::map_cells;
 use crate::{Argument, Error, Number, VectorKernel};
 use serde::{Deserialize, Serialize};
 use sigmoments_run::{require, require_count, require_positive};

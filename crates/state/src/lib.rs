@@ -33,8 +33,10 @@ mod builtin;
 mod features;
 mod general;
 mod lift;
+mod pack;
 mod strips;
 mod vector;
+mod vector_grid;
 
 pub use bandwidth::{Bandwidth, sample_points};
 pub use builtin::State;

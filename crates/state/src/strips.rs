@@ -78,10 +78,12 @@ impl<'a, T: Real> Strips<'a, T> {
             let (values, even) = (self.values.resize(ROWS * stride), count.next_multiple_of(2));
             self.grid.fill(rows, first..first + even, &mut values[..even * stride]);
             if extra == 1 {
-                if self.lift.basepoint {
-                    zero_at_origin(rows, first, values.iter_mut().take(stride), width);
+                if self.lift.basepoint && first == 0 {
+                    zero_at_origin(rows, values.iter_mut().take(stride), width);
+                }
+                if self.lift.basepoint && points.start == 0 {
                     let first_column = values.chunks_mut(stride).flat_map(|row| &mut row[..width]);
-                    zero_at_origin(columns, points.start, first_column, width);
+                    zero_at_origin(columns, first_column, width);
                 }
                 let (across, scales) = (&mut *self.across, &self.scales[..]);
                 self.level.run(Differences {
@@ -103,20 +105,17 @@ impl<'a, T: Real> Strips<'a, T> {
     }
 }
 
-/// Clears the lanes of `values` in which the point at `offset` is the basepoint.
-fn zero_at_origin<'a, T: Real>(
+/// Clears the lanes of `values` whose span begins at the basepoint.
+pub(crate) fn zero_at_origin<'a, T: Real>(
     spans: &[Span],
-    offset: usize,
     values: impl Iterator<Item = &'a mut T>,
     width: usize,
 ) {
-    if offset == 0 {
-        let at_origin = spans[..width].iter().cycle().map(|span| span.first == 0);
-        values
-            .zip(at_origin)
-            .filter(|(_, at_origin)| *at_origin)
-            .for_each(|(value, _)| *value = T::zero());
-    }
+    let at_origin = spans[..width].iter().cycle().map(|span| span.first == 0);
+    values
+        .zip(at_origin)
+        .filter(|(_, at_origin)| *at_origin)
+        .for_each(|(value, _)| *value = T::zero());
 }
 
 /// Replaces κ by its double differences, in place.

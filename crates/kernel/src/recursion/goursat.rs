@@ -56,10 +56,8 @@ impl<T: Real> Recursion<T> for Goursat {
 
     fn finish(&self, edges: Edges<'_, T>, out: &mut [f64]) {
         let (degree, [row_size, column_size]) = (self.degree, Recursion::<T>::state_sizes(self));
-        let value = 1.0
-            + (0..degree)
-                .map(|r| edges.row_sum(row_size, r) * INVERSE_FACTORIALS[r + 1])
-                .sum::<f64>();
+        let value =
+            1.0 + (0..degree).map(|r| edges.row_sum(r) * INVERSE_FACTORIALS[r + 1]).sum::<f64>();
         let (mut last_terms, mut steepest, mut peak) = (0.0, 0.0f64, value.abs());
         for (states, size) in [(edges.rows, row_size), (edges.columns, column_size)] {
             for (last, local_peak) in

@@ -40,10 +40,9 @@ impl<T: Real> Recursion<T> for Levels {
     }
 
     fn finish(&self, edges: Edges<'_, T>, out: &mut [f64]) {
-        let Self { depth, order } = *self;
+        let order = self.order;
         for (level, out) in out.iter_mut().enumerate() {
-            let term =
-                |r| edges.row_sum(depth * order, level * order + r) * INVERSE_FACTORIALS[r + 1];
+            let term = |r| edges.row_sum(level * order + r) * INVERSE_FACTORIALS[r + 1];
             *out = (0..order).map(term).sum();
         }
     }

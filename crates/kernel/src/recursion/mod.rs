@@ -33,6 +33,8 @@ pub(crate) trait Recursion<T>: Sync {
 pub(crate) struct Edges<'a, T> {
     pub rows: &'a [T],
     pub columns: &'a [T],
+    /// The sum of the rows' states.
+    pub total: &'a [f64],
     pub lane: usize,
     pub width: usize,
 }
@@ -46,8 +48,8 @@ impl<T: Real> Edges<'_, T> {
     }
 
     /// The sum over the rows of the value at `index`.
-    fn row_sum(self, size: usize, index: usize) -> f64 {
-        self.read(self.rows, size, index).sum()
+    fn row_sum(self, index: usize) -> f64 {
+        self.total[index * self.width + self.lane]
     }
 }
 

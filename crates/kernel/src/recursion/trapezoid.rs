@@ -32,7 +32,7 @@ impl<T: Real> Recursion<T> for Trapezoid {
     }
 
     fn finish(&self, edges: Edges<'_, T>, out: &mut [f64]) {
-        out[0] = edges.row_sum(2 * self.depth, 2 * (self.depth - 1));
+        out[0] = edges.row_sum(2 * (self.depth - 1));
     }
 }
 
