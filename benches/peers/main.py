@@ -19,8 +19,9 @@ def hardware() -> str:
     fields = {key.strip(): value for key, _, value in (line.partition(": ") for line in lines)}
     flags = fields.get("flags", "").split()
     best = next((name for name in ("avx512f", "avx2") if name in flags), platform.machine())
-    level = os.environ.get("SIGMOMENTS_SIMD", best).upper()
-    return f"{fields.get('model name', platform.processor())}, {os.cpu_count()} cores, {level}"
+    model = fields.get("model name", platform.processor())
+    family = f" (family {fields['cpu family']})" if "cpu family" in fields else ""
+    return f"{model}{family}, {os.cpu_count()} cores, {best.upper()}"
 
 
 def main() -> None:
@@ -32,11 +33,14 @@ def main() -> None:
     arguments = parser.parse_args()
     packages = ("pysiglib", "iisignature", "sig-rust", "sktime", "numpy")
     versions = ", ".join(f"{name} {version(name)}" for name in packages)
+    level = os.environ.get("SIGMOMENTS_SIMD")
+    prefix, suffix = (f"SIGMOMENTS_SIMD={level} ", f"-{level}") if level else ("", "")
     for name in arguments.parts or PARTS:
         page = PARTS[name](arguments.only)
         if not arguments.only:
-            footer = f"Written by `cargo xtask peers {name}` on {hardware()}, with {versions}."
-            Path(f"docs/results/peers-{name}.md").write_text(f"{page}\n\n{footer}\n")
+            command = f"{prefix}cargo xtask peers {name}"
+            footer = f"Written by `{command}` on {hardware()}, with {versions}."
+            Path(f"docs/results/peers-{name}{suffix}.md").write_text(f"{page}\n\n{footer}\n")
 
 
 if __name__ == "__main__":

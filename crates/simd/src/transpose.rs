@@ -61,31 +61,6 @@ impl<S: Isa, T: Real> Lanes<S, T> {
         }
     }
 
-    /// Swaps `rows[i]` with lane `i` of `vectors`, which hold a value for each in a row.
-    #[inline(always)]
-    pub fn exchange(self, rows: &mut [&mut [T]], vectors: &mut [T]) {
-        let width = self.width();
-        let (squares, rest) = vectors.split_at_mut(vectors.len() / (width * width) * width * width);
-        for (index, vectors) in squares.chunks_exact_mut(width * width).enumerate() {
-            let (mut leaving, mut entering) = ([self.zero(); WIDEST], [self.zero(); WIDEST]);
-            for lane in 0..width {
-                leaving[lane] = self.load(&vectors[lane * width..]);
-                entering[lane] = self.load(&rows[lane.min(rows.len() - 1)][index * width..]);
-            }
-            let (leaving, entering) = (self.transposed(leaving), self.transposed(entering));
-            for lane in 0..width {
-                entering[lane].store(&mut vectors[lane * width..]);
-                if let Some(row) = rows.get_mut(lane) {
-                    leaving[lane].store(&mut row[index * width..]);
-                }
-            }
-        }
-        for (lane, row) in rows.iter_mut().enumerate() {
-            let pairs = row[squares.len() / width..].iter_mut().zip(rest.chunks_exact_mut(width));
-            pairs.for_each(|(value, vector)| std::mem::swap(value, &mut vector[lane]));
-        }
-    }
-
     /// Transposes the first [`width`](Self::width) vectors, by riffling their two halves in turn.
     #[inline(always)]
     fn transposed(self, mut square: [Vector<S, T>; WIDEST]) -> [Vector<S, T>; WIDEST] {

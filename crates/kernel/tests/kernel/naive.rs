@@ -95,6 +95,25 @@ fn every_state_kernel_level_and_float_matches_a_naive_loop() {
 }
 
 #[test]
+fn a_long_path_shared_among_lanes_and_threads_matches_a_naive_loop() {
+    let (long, short) = (walks(3, &[3300], 0.5), walks(3, &[150], 0.5));
+    for (x, y) in [(&long, &short), (&short, &long)] {
+        for (state, basepoint) in
+            [(State::Gauss { gamma: 0.7 }, true), (LINEAR_BY_RECURSION, false)]
+        {
+            let expected =
+                DMatrix::from_element(1, 1, naive(state, 3, basepoint, x.path(0), y.path(0)));
+            let kernel = SignatureKernel::new(state, 3).unwrap().with_order(1).unwrap();
+            let kernel = kernel.with_normalization(None).with_basepoint(basepoint);
+            for level in Level::available() {
+                let found = level.scope(|| kernel.evaluate(Pairs::Between(x, y), Run::default()));
+                assert_close(&found.unwrap(), &expected, 1e-9);
+            }
+        }
+    }
+}
+
+#[test]
 fn the_recursion_matches_explicit_tensors_at_every_order() {
     let batch = walks(2, &[6, 1, 9, 2, 70, 5], 1.5);
     for (depth, order) in (1..=6).flat_map(|depth| (1..=depth).map(move |order| (depth, order))) {

@@ -1,13 +1,15 @@
 //! Runs a recursion over the grid of each pair of paths.
 //!
-//! A lane carries a pair. With too few pairs for that, it carries one tile of a pair's grid, and
-//! the tiles of each anti-diagonal run side by side.
+//! A lane carries a pair. With too few pairs for that, the lanes and the threads share each pair's
+//! grid, in [`bands`].
+
+mod bands;
 
 use crate::Error;
 use crate::layout::{Layout, Pair};
 use crate::recursion::{Edges, Recursion};
 use sigmoments_run::{Run, Stage};
-use sigmoments_simd::{Buffer, Isa, Lanes, Level, Real, Task};
+use sigmoments_simd::{Buffer, Level, Real};
 use sigmoments_state::{Lift, Span, Strip, Strips};
 
 /// The most columns in a block, which with its states then stays in the first-level cache.
@@ -41,6 +43,16 @@ struct Worker<'a, T> {
     spans: [Vec<Span>; 2],
 }
 
+impl<T> Worker<'_, T> {
+    /// Gives each of `width` lanes the spans of its rows and its columns.
+    fn aim(&mut self, width: usize, spans: impl Fn(usize) -> [Span; 2]) {
+        for (side, own) in self.spans.iter_mut().enumerate() {
+            own.clear();
+            own.extend((0..width).map(|lane| spans(lane)[side]));
+        }
+    }
+}
+
 impl<'a, T: Real> Sweep<'a, T> {
     pub fn new(lift: &'a Lift<'a, T>, layout: Layout, run: Run<'a>) -> Self {
         let cells = layout.total(|path| lift.steps()[path] as f64);
@@ -52,6 +64,14 @@ impl<'a, T: Real> Sweep<'a, T> {
         self.lift.steps()[pair.x] * self.lift.steps()[pair.y]
     }
 
+    /// The steps of the smallest grid that holds each of `pairs`.
+    fn enclosing(&self, pairs: &[Pair]) -> [usize; 2] {
+        let steps = self.lift.steps();
+        pairs.iter().fold([0, 0], |[rows, columns], pair| {
+            [steps[pair.x].max(rows), steps[pair.y].max(columns)]
+        })
+    }
+
     /// The recursion's outputs for each pair, pair after pair.
     pub fn solve(
         &self,
@@ -61,10 +81,8 @@ impl<'a, T: Real> Sweep<'a, T> {
     ) -> Result<Vec<f64>, Error> {
         let job = Job { sweep: self, recursion, refinement };
         let mut out = vec![0.0; pairs.len() * recursion.outputs()];
-        let long =
-            |pair: &Pair| self.lift.steps()[pair.x].min(self.lift.steps()[pair.y]) >= 3 * BLOCK;
-        if pairs.len() < 4 * self.level.width::<T>() && pairs.iter().any(long) {
-            job.by_tiles(pairs, &mut out)?;
+        if job.bands_pay(pairs) {
+            job.by_bands(pairs, &mut out)?;
         } else {
             job.by_pairs(pairs, &mut out)?;
         }
@@ -101,22 +119,8 @@ impl<'a, T: Real> Job<'a, T> {
         }
     }
 
-    /// Gives each lane its spans and zero states for a grid of `size` steps. Spare lanes repeat the first.
-    fn begin(
-        self,
-        worker: &mut Worker<'_, T>,
-        lanes: impl Iterator<Item = [Span; 2]>,
-        size: [usize; 2],
-    ) {
-        let [rows, columns] = &mut worker.spans;
-        rows.clear();
-        columns.clear();
-        for [row, column] in lanes {
-            rows.push(row);
-            columns.push(column);
-        }
-        rows.resize(self.width(), rows[0]);
-        columns.resize(self.width(), columns[0]);
+    /// Gives the worker zero states for a grid of `size` steps.
+    fn begin(self, worker: &mut Worker<'_, T>, size: [usize; 2]) {
         worker.rows.zeroed(size[0] * self.state_sizes()[0] * self.width());
         worker.columns.zeroed(size[1] * self.state_sizes()[1] * self.width());
     }
@@ -189,84 +193,18 @@ impl<'a, T: Real> Job<'a, T> {
             || self.worker(),
             |worker, (pairs, out)| {
                 for (pairs, out) in pairs.chunks(width).zip(out.chunks_mut(width * outputs)) {
-                    let steps = sweep.lift.steps();
-                    let size = pairs.iter().fold([0, 0], |[rows, columns], pair| {
-                        [steps[pair.x].max(rows), steps[pair.y].max(columns)]
+                    let size = sweep.enclosing(pairs);
+                    self.begin(worker, size);
+                    // Spare lanes repeat the last pair.
+                    worker.aim(width, |lane| {
+                        let pair = pairs[lane.min(pairs.len() - 1)];
+                        [self.span(pair.x, 0), self.span(pair.y, 0)]
                     });
-                    self.begin(
-                        worker,
-                        pairs.iter().map(|pair| [self.span(pair.x, 0), self.span(pair.y, 0)]),
-                        size,
-                    );
                     self.cross(worker, size)?;
                     self.finish([&worker.rows, &worker.columns], width, out);
                 }
                 Ok(sweep.stage.advance(cells(pairs))?)
             },
         )
-    }
-
-    fn by_tiles(self, pairs: &[Pair], out: &mut [f64]) -> Result<(), Error> {
-        let (steps, width) = (self.sweep.lift.steps(), self.width());
-        let shorter = pairs.iter().map(|pair| steps[pair.x].min(steps[pair.y])).max().unwrap_or(0);
-        let side = BLOCK * (shorter / (12 * width * BLOCK)).clamp(1, 8);
-        let [row_tile, column_tile] = self.state_sizes().map(|size| size * side);
-        let edge = |path: usize, tile: usize| vec![T::zero(); steps[path].div_ceil(side) * tile];
-        let mut edges: Vec<_> =
-            pairs.iter().map(|pair| [edge(pair.x, row_tile), edge(pair.y, column_tile)]).collect();
-
-        for diagonal in 0.. {
-            let mut tiles = Vec::new();
-            for (pair, [rows, columns]) in pairs.iter().zip(&mut edges) {
-                let columns = columns.chunks_mut(column_tile).enumerate().take(diagonal + 1).rev();
-                let rows = rows.chunks_mut(row_tile).enumerate().skip(diagonal + 1 - columns.len());
-                tiles.extend(rows.zip(columns).map(|((i, row), (j, column))| {
-                    ([self.span(pair.x, i * side), self.span(pair.y, j * side)], row, column)
-                }));
-            }
-            if tiles.is_empty() {
-                break;
-            }
-            let cost = (tiles.len() * side * side) as f64 * self.cell_cost();
-            self.sweep.stage.share(
-                cost,
-                tiles.chunks_mut(width),
-                || self.worker(),
-                |worker, tiles| {
-                    self.begin(worker, tiles.iter().map(|tile| tile.0), [side; 2]);
-                    self.sweep.level.run(Exchange { worker, tiles });
-                    self.cross(worker, [side; 2])?;
-                    self.sweep.level.run(Exchange { worker, tiles });
-                    Ok::<_, Error>(self.sweep.stage.advance(tiles.len() * side * side)?)
-                },
-            )?;
-        }
-        for ([rows, columns], out) in
-            edges.iter().zip(out.chunks_exact_mut(self.recursion.outputs()))
-        {
-            self.finish([rows, columns], 1, out);
-        }
-        Ok(())
-    }
-}
-
-/// Exchanges each tile's row and column states with its lane of the worker's.
-struct Exchange<'a, 'worker, 'edges, T> {
-    worker: &'a mut Worker<'worker, T>,
-    tiles: &'a mut [([Span; 2], &'edges mut [T], &'edges mut [T])],
-}
-
-impl<T: Real> Task<T> for Exchange<'_, '_, '_, T> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Isa>(self, lanes: Lanes<S, T>) {
-        let (rows, columns) =
-            self.tiles.iter_mut().map(|(_, rows, columns)| (&mut **rows, &mut **columns)).unzip();
-        let sides: [(Vec<_>, _); 2] =
-            [(rows, &mut self.worker.rows), (columns, &mut self.worker.columns)];
-        for (mut own, shared) in sides {
-            lanes.exchange(&mut own, shared);
-        }
     }
 }
