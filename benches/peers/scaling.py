@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import sigmoments as sm
-from timing import brownian, markdown, seconds
+from timing import Work, brownian, markdown, seconds
 
 LARGE_WORK = {
     "Gaussian Gram, 200×101×5": ("200, 101, 5", "sm.gram(x, gamma=0.5, order=1)"),
@@ -21,6 +21,13 @@ LARGE_WORK = {
     "signatures, depth 5, 128×512×8": ("128, 512, 8", "sm.signature(x, 5)"),
 }
 STATES = ["polynomial", "laplace", "matern32", "matern52", "rational-quadratic"]
+# A shared machine's speed drifts, so the two sides of a ratio take turns this many times.
+ROUNDS = 5
+
+
+def ratio(work: Work, reference: Work) -> float:
+    times = np.min([[seconds(work, 0.3), seconds(reference, 0.3)] for _ in range(ROUNDS)], axis=0)
+    return float(times[0] / times[1])
 
 
 def apart(code: str, **variables: str) -> list[float]:
@@ -34,8 +41,9 @@ def apart(code: str, **variables: str) -> list[float]:
 def threads_and_floats() -> Iterator[list[str]]:
     for name, (shape, call) in LARGE_WORK.items():
         samples = f"(brownian({shape}), brownian({shape}, np.float32))"
-        code = f"for x in {samples}: print(seconds(lambda: {call}, 1))"
-        (one, _), (two, single) = (apart(code, RAYON_NUM_THREADS=count) for count in "12")
+        code = f"for x in {samples}: print(seconds(lambda: {call}))"
+        rounds = [[apart(code, RAYON_NUM_THREADS=count) for count in "12"] for _ in range(ROUNDS)]
+        (one, _), (two, single) = np.min(rounds, axis=0)
         yield [f"Two threads over one: {name}", f"{one / two:.2f}", "at least 1.8"]
         yield [f"f32 over f64: {name}", f"{two / single:.2f}", "at least 1.6"]
 
@@ -46,21 +54,19 @@ def kernels() -> Iterator[list[str]]:
     ragged = [path[:length] for path, length in zip(brownian(40, 1300, 3), lengths, strict=True)]
     even = brownian(40, int(lengths.mean()), 3)
     cells = (lengths.sum() ** 2 + (lengths**2).sum()) / (40 * 41 * even.shape[1] ** 2)
-    ratio = seconds(partial(gram, ragged)) / seconds(partial(gram, even)) / cells
     yield [
         "Time per cell, 40 paths of 100 to 1,300 points over equal ones",
-        f"{ratio:.2f}",
+        f"{ratio(partial(gram, ragged), partial(gram, even)) / cells:.2f}",
         "at most 1.3",
     ]
 
     x = brownian(100, 101, 5)
-    gaussian = seconds(partial(gram, x))
     variants: dict[str, dict[str, Any]] = {state: {"state": state} for state in STATES}
     variants["rational-quadratic of shape 1.5"] = {"state": STATES[-1], "shape": 1.5}
     for name, settings in variants.items():
         yield [
             f"Time of {name} over the Gaussian",
-            f"{seconds(partial(gram, x, **settings)) / gaussian:.2f}",
+            f"{ratio(partial(gram, x, **settings), partial(gram, x)):.2f}",
             "at most 2",
         ]
 
