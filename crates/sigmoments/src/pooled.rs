@@ -94,7 +94,8 @@ pub(crate) fn by_parts(
     rows: impl Fn(&Batch) -> Result<DMatrix<f64>, Error>,
 ) -> Result<DMatrix<f64>, Error> {
     const VALUES: usize = 1 << 20;
-    let part = (VALUES * paths.len() / paths.values().len()).clamp(16, 4096);
+    // A part's features then stay in cache while they are transposed.
+    let part = (VALUES * paths.len() / paths.values().len()).clamp(16, 1000);
     let mut matrix = DMatrix::zeros(0, 0);
     for first in (0..paths.len()).step_by(part) {
         let rows = rows(&Batch::collect(
