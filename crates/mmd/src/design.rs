@@ -83,11 +83,16 @@ impl Design {
             };
             return Ok(Self { units: Units::Series, counts, sizes: Some(sizes), statistic });
         }
-        let length = |side: usize| {
+        let needed = [0, 1].map(|side| {
             block_length(series[side], summaries.rows(side * items[0], items[side]))
                 .min(items[side] / FEWEST_BLOCKS)
-        };
-        Self::blocks(items[0], items[1], length(0).max(length(1)).max(1))
+                .max(1)
+        });
+        // Were the less dependent sample's blocks as long as the other's, their means would be far
+        // steadier and less skewed, and the test would reject too often. At the length they need,
+        // it would miss much. Half the other's length keeps it near its level.
+        let longest = needed[0].max(needed[1]);
+        Ok(Self::cut(items, needed.map(|length| length.max(longest / 2))))
     }
 
     /// Two samples in order of time, permuted in blocks of about `length` items, or fewer where a
@@ -96,17 +101,22 @@ impl Design {
     pub fn blocks(first: usize, second: usize, length: usize) -> Result<Self, Error> {
         Self::independent(first, second)?;
         sigmoments_run::require(length >= 1, "the block length", length, "at least 1")?;
-        let counts = [first, second].map(|items| (items / length).max(FEWEST_BLOCKS).min(items));
-        let cut = |items: usize, blocks: usize| {
+        Ok(Self::cut([first, second], [length; 2]))
+    }
+
+    /// Each sample's `items`, in blocks of about its own length.
+    fn cut(items: [usize; 2], lengths: [usize; 2]) -> Self {
+        let counts =
+            [0, 1].map(|side| (items[side] / lengths[side]).max(FEWEST_BLOCKS).min(items[side]));
+        let sizes = items.into_iter().zip(counts).flat_map(|(items, blocks)| {
             (0..blocks).map(move |i| (i + 1) * items / blocks - i * items / blocks)
-        };
-        let sizes = cut(first, counts[0]).chain(cut(second, counts[1])).collect();
-        Ok(Self {
+        });
+        Self {
             units: Units::Blocks,
             counts,
-            sizes: Some(sizes),
+            sizes: Some(sizes.collect()),
             statistic: Statistic::Studentized,
-        })
+        }
     }
 
     /// Measures the discrepancy by another statistic.

@@ -130,6 +130,8 @@ fn dependence_chooses_series_or_blocks() {
     (1..2000).for_each(|i| summaries[i] += 0.8 * summaries[i - 1]);
     let blocks = design([&[1000], &[1; 1000]], &summaries);
     assert!(blocks.units() == Units::Blocks && blocks.counts()[0] < 30, "{:?}", blocks.counts());
+    let [dependent, independent] = blocks.counts();
+    assert!((2 * dependent..3 * dependent).contains(&independent), "{independent}");
 }
 
 #[test]
