@@ -46,7 +46,7 @@ impl<T> AsRef<[T]> for Borrowed<T> {
     }
 }
 
-#[expect(unsafe_code, reason = "copying the input would double the time of shallow signatures")]
+#[expect(unsafe_code, reason = "a copy doubles the time of depth-2 signatures of 1000×1000×3")]
 fn borrow<T: Real + Element>(array: &Bound<'_, PyArrayDyn<T>>) -> PyResult<Borrowed<T>> {
     // `as_slice` would also accept Fortran order, and scramble it.
     if !array.is_c_contiguous() {
