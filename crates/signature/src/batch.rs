@@ -36,13 +36,15 @@ impl Scheme {
 
     /// The exponential of each total increment, at depth 1 or in one channel.
     fn of_increments<T: Real>(self, paths: &[&[T]], out: &mut [T]) {
-        let (channels, size) = (self.shape.channels(), self.shape.size());
+        let channels = self.shape.channels();
+        let size = self.shape.size();
         let reciprocals: Vec<T> = (2..=self.shape.depth()).map(|n| T::ratio(1, n)).collect();
         for (path, row) in paths.iter().zip(out.chunks_exact_mut(size)) {
             row[0] = T::one();
             let ends = path.iter().zip(&path[path.len() - channels..]);
             row[1..].iter_mut().zip(ends).for_each(|(total, (&from, &to))| *total = to - from);
-            let (increment, mut power) = (row[1], row[1]);
+            let increment = row[1];
+            let mut power = row[1];
             for (value, &reciprocal) in row[2..].iter_mut().zip(&reciprocals) {
                 power *= increment * reciprocal;
                 *value = power;
@@ -58,7 +60,8 @@ impl Scheme {
         out: &mut [T],
         run: Run<'_>,
     ) -> Result<(), Error> {
-        let (channels, size) = (self.shape.channels(), self.shape.size());
+        let channels = self.shape.channels();
+        let size = self.shape.size();
         let count = |path: &[T]| (path.len() / channels - 1).div_ceil(steps).max(1);
         let stretches = paths.iter().flat_map(|path| {
             (0..count(path)).map(move |i| {
@@ -90,7 +93,8 @@ impl Scheme {
         out: &mut [T],
         run: Run<'_>,
     ) -> Result<(), Error> {
-        let (width, stems) = (level.width::<T>(), self.shape.level(stem).len());
+        let width = level.width::<T>();
+        let stems = self.shape.level(stem).len();
         let mut rows: Vec<_> = out.chunks_mut(self.shape.size()).enumerate().collect();
         // Longest first: neighbouring lanes then end together, and the threads finish together.
         rows.sort_by_key(|(path, _)| std::cmp::Reverse(paths[*path].len()));
@@ -109,7 +113,7 @@ impl Scheme {
                 + 8.0 * self.shape.channels() as f64);
         let per_task =
             ((TASK_COST / cost * items.len() as f64) as usize).max(1).next_multiple_of(width);
-        let shuffles = (stem == 0 && self.shuffles_pay::<T>(paths.len(), points))
+        let shuffles = (stem == 0 && self.shuffles_pay(paths.len(), points))
             .then(|| Shuffles::new(self.shape));
         let stage = run.stage("signatures", items.len());
         let tasks = items.chunks(per_task).zip(places.chunks_mut(per_task * parts.len()));

@@ -34,8 +34,8 @@ impl Trees {
     pub fn signature<T: Scalar>(&self, points: &[T], integral: Integral) -> Result<Vec<T>, Error> {
         expect_points(points, self.channels)?;
         let lift = BranchedLift { trees: self, integral };
-        let (mut scratch, mut out) =
-            (vec![T::zero(); lift.scratch()], vec![T::zero(); self.size()]);
+        let mut scratch = vec![T::zero(); lift.scratch()];
+        let mut out = vec![T::zero(); self.size()];
         lift.apply(Scalars::default(), points, &mut scratch, &mut out);
         Ok(out)
     }
@@ -116,7 +116,8 @@ impl RowFunction for BranchedLift<'_> {
         scratch: &mut [A::Value],
         out: &mut [A::Value],
     ) {
-        let (&Trees { channels, nodes, ref forests }, reused) = (self.trees, self.reused());
+        let &Trees { channels, nodes, ref forests } = self.trees;
+        let reused = self.reused();
         // Each polynomial has room for `nodes` coefficients. The last forest's is a spare.
         let (reciprocals, scratch) = scratch.split_at_mut(nodes);
         let (deltas, scratch) = scratch.as_chunks_mut::<STEPS>().0.split_at_mut(channels);

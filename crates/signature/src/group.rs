@@ -1,5 +1,6 @@
 //! One thread's share of a batch: from rows of points to lanes, through the steps, and back.
 
+use crate::evenness::Evenness;
 use crate::shuffles::Shuffles;
 use crate::step::Stepper;
 use crate::{Error, Scheme};
@@ -15,18 +16,20 @@ pub(crate) struct Item<'a, T> {
     pub stem: usize,
 }
 
+type KeepGoing<'a> = &'a dyn Fn() -> Result<(), sigmoments_run::Error>;
+
 /// Some items, longest first, and the places for their results.
 pub(crate) struct Group<'a, 'out, T> {
     pub scheme: Scheme,
     /// The length of the stems.
     pub stem: usize,
-    /// Given if only the words that begin with their lowest letter are to take the steps.
+    /// Given if it pays to get most words by shuffles, on the paths where those are accurate.
     pub shuffles: Option<&'a Shuffles>,
     /// The ranges of a lane's coefficients. Each item has a place for each.
     pub parts: &'a [Range<usize>],
     pub items: &'a [Item<'a, T>],
     pub places: &'a mut [&'out mut [T]],
-    pub keep_going: &'a dyn Fn() -> Result<(), sigmoments_run::Error>,
+    pub keep_going: KeepGoing<'a>,
 }
 
 impl<T: Real> Task<T> for Group<'_, '_, T> {
@@ -34,41 +37,50 @@ impl<T: Real> Task<T> for Group<'_, '_, T> {
 
     #[inline(always)]
     fn run<S: Isa>(self, lanes: Lanes<S, T>) -> Self::Output {
-        let (channels, width) = (self.scheme.shape.channels(), lanes.width());
-        let steps_of = |item: &Item<'_, T>| item.points.len() / channels - 1;
-        let mut stepper = Stepper::new(lanes, self.scheme, self.stem, steps_of(&self.items[0]));
-        if self.shuffles.is_some() {
-            stepper.take_only_lowest_first();
-        }
-        let mut block = vec![lanes.zero(); (stepper.capacity() + 1) * channels];
+        let shape = self.scheme.shape;
+        let width = lanes.width();
+        let steps_of = |item: &Item<'_, T>| item.points.len() / shape.channels() - 1;
+        let stepper = Stepper::new(lanes, self.scheme, self.stem, steps_of(&self.items[0]));
+        let mut walker = Walker {
+            lanes,
+            channels: shape.channels(),
+            block: vec![lanes.zero(); (stepper.capacity() + 1) * shape.channels()],
+            stepper,
+            rows: Vec::new(),
+            evenness: None,
+            keep_going: self.keep_going,
+        };
         let mut coefficients = vec![lanes.zero(); self.parts[self.parts.len() - 1].end];
-        let mut rows = Vec::new();
-        for (items, places) in
-            self.items.chunks(width).zip(self.places.chunks_mut(width * self.parts.len()))
-        {
-            coefficients.fill(lanes.zero());
-            coefficients[0] = lanes.one();
+        let mut later = Vec::new();
+        // The paths of a batch tend to be alike, so the last ones tell what to try first.
+        let mut shuffles = self.shuffles;
+        let all_places = self.places.chunks_mut(width * self.parts.len());
+        for (items, places) in self.items.chunks(width).zip(all_places) {
             let steps = steps_of(&items[0]);
-            for first in (0..steps).step_by(stepper.capacity()) {
-                let count = stepper.capacity().min(steps - first);
-                // A path that has ended stands still, which changes nothing.
-                rows.clear();
-                rows.extend(items.iter().map(|item| {
-                    &item.points[(first * channels).min(item.points.len() - channels)..]
-                }));
-                let points = &mut block[..(count + 1) * channels];
-                lanes.gather(&rows, channels, points.iter_mut().map(Vector::as_mut_slice));
-                load_steps(&mut stepper, points, channels, items);
-                stepper.advance(count, &mut coefficients);
-                if first > 0 {
-                    (self.keep_going)()?;
+            loop {
+                if self.shuffles.is_some() {
+                    walker.evenness = Some(Evenness::new(lanes, shape.channels(), steps));
                 }
-            }
-            if let Some(shuffles) = self.shuffles {
-                lanes.apart(
-                    #[inline(always)]
-                    |lanes| shuffles.complete(lanes, &mut coefficients),
-                );
+                let pieces = if shuffles.is_some() { Shuffles::pieces(shape) } else { 1 };
+                later.resize(if pieces > 1 { coefficients.len() } else { 0 }, lanes.zero());
+                for piece in 0..pieces {
+                    let own_steps = piece * steps / pieces..(piece + 1) * steps / pieces;
+                    let signature = if piece == 0 { &mut coefficients } else { &mut later };
+                    walker.walk(items, own_steps, shuffles, signature)?;
+                    if piece > 0 {
+                        lanes.apart(
+                            #[inline(always)]
+                            |lanes| shape.append(lanes, &mut coefficients, &later),
+                        );
+                    }
+                }
+                let Some(evenness) = &walker.evenness else { break };
+                let was_plain = shuffles.is_none();
+                let is_even = evenness.allows_shuffles(shape, &coefficients);
+                shuffles = self.shuffles.filter(|_| is_even);
+                if was_plain || is_even {
+                    break;
+                }
             }
             if let Some(lane) =
                 lanes.first_not_finite(&coefficients).filter(|&lane| lane < items.len())
@@ -78,6 +90,62 @@ impl<T: Real> Task<T> for Group<'_, '_, T> {
             for (index, part) in self.parts.iter().enumerate() {
                 lanes.scatter(&coefficients[part.clone()], &mut places[index..], self.parts.len());
             }
+        }
+        Ok(())
+    }
+}
+
+/// Takes a vector's worth of items through their steps.
+struct Walker<'a, S: Isa, T: Real> {
+    lanes: Lanes<S, T>,
+    channels: usize,
+    stepper: Stepper<Lanes<S, T>>,
+    /// A block of points, laid out (point, channel).
+    block: Vec<Vector<S, T>>,
+    /// Each lane's points, from the block on.
+    rows: Vec<&'a [T]>,
+    evenness: Option<Evenness<S, T>>,
+    keep_going: KeepGoing<'a>,
+}
+
+impl<'a, S: Isa, T: Real> Walker<'a, S, T> {
+    /// Writes the signature over `steps`, with most words by `shuffles` if those are given.
+    #[inline(always)]
+    fn walk(
+        &mut self,
+        items: &[Item<'a, T>],
+        steps: Range<usize>,
+        shuffles: Option<&Shuffles>,
+        signature: &mut [Vector<S, T>],
+    ) -> Result<(), Error> {
+        let Self { lanes, channels, .. } = *self;
+        self.stepper.take_only_lowest_first(shuffles.is_some());
+        signature.fill(lanes.zero());
+        signature[0] = lanes.one();
+        for first in steps.clone().step_by(self.stepper.capacity()) {
+            let count = self.stepper.capacity().min(steps.end - first);
+            // A path that has ended stands still, which changes nothing.
+            let onward = |item: &Item<'a, T>| {
+                &item.points[(first * channels).min(item.points.len() - channels)..]
+            };
+            self.rows.clear();
+            self.rows.extend(items.iter().map(onward));
+            let points = &mut self.block[..(count + 1) * channels];
+            lanes.gather(&self.rows, channels, points.iter_mut().map(Vector::as_mut_slice));
+            if let Some(evenness) = &mut self.evenness {
+                evenness.watch(points, first);
+            }
+            load_steps(&mut self.stepper, points, channels, items);
+            self.stepper.advance(count, signature);
+            if first > steps.start {
+                (self.keep_going)()?;
+            }
+        }
+        if let Some(shuffles) = shuffles {
+            lanes.apart(
+                #[inline(always)]
+                |lanes| shuffles.complete(lanes, signature),
+            );
         }
         Ok(())
     }

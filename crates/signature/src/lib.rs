@@ -21,6 +21,7 @@
 mod batch;
 mod bounds;
 mod branched;
+mod evenness;
 mod expected;
 mod forest;
 mod group;

@@ -71,7 +71,8 @@ impl<T: Scalar> RoughPath<T> {
 
     /// The increment over a range of steps, by Chen's product.
     pub fn increment(&self, steps: Range<usize>) -> Result<Tensor<T>, Error> {
-        let (inside, count) = (self.increments.get(steps.clone()), self.increments.len());
+        let inside = self.increments.get(steps.clone());
+        let count = self.increments.len();
         require(
             inside.is_some(),
             "the range",
@@ -109,8 +110,8 @@ impl<T: Scalar> RoughPath<T> {
     /// added to the step's logarithm. The words without time keep their coefficients.
     pub fn with_time(&self, durations: &[T]) -> Result<Self, Error> {
         expect_length(self.increments.len(), durations.len())?;
-        let (time, wider) =
-            (self.shape.channels(), Shape::new(self.shape.channels() + 1, self.shape.depth())?);
+        let time = self.shape.channels();
+        let wider = Shape::new(self.shape.channels() + 1, self.shape.depth())?;
         let places: Vec<usize> =
             (0..self.shape.size()).filter_map(|i| wider.index(&self.shape.word(i))).collect();
         let widen = |(increment, duration): (&Tensor<T>, &T)| {

@@ -4,6 +4,7 @@ use crate::Scheme;
 use crate::shuffles::Shuffles;
 use sigmoments_simd::{Level, Real};
 use sigmoments_tensor::Shape;
+use std::ops::RangeInclusive;
 
 /// The most coefficients in a lane, unless a stem would leave too little for a tile.
 const CACHED: f64 = 65_536.0;
@@ -17,6 +18,9 @@ const ENOUGH_VECTORS: usize = 4;
 const FEWEST_CUT_STEPS: usize = 48;
 /// The most coefficients of a signature that is completed by shuffles, which needs it in one lane.
 const LARGEST_SHUFFLED: usize = 1 << 20;
+/// Below these depths shuffles save little. Above them a word is a difference of so many terms that
+/// it loses digits on any path.
+const SHUFFLED_DEPTHS: RangeInclusive<usize> = 3..=6;
 /// How many steps repay the completion: this many, and two for each term of a word's equation.
 const STEPS_PER_COMPLETION: f64 = 16.0;
 /// How many steps in all repay the making of the shuffles' tables.
@@ -36,8 +40,9 @@ pub(crate) enum Route {
 
 impl Scheme {
     pub(crate) fn route<T: Real>(self, level: Level, paths: &[&[T]]) -> Route {
-        let (channels, depth, width) =
-            (self.shape.channels(), self.shape.depth(), level.width::<T>());
+        let channels = self.shape.channels();
+        let depth = self.shape.depth();
+        let width = level.width::<T>();
         if (channels == 1 && self.order == depth) || depth == 1 {
             return Route::Increment;
         }
@@ -45,7 +50,7 @@ impl Scheme {
         let enough = ENOUGH_VECTORS * width;
         let steps = self.stretch_length(points, width);
         let pieces = paths.len().max(points / steps);
-        let shuffled = 2 * pieces >= enough && self.shuffles_pay::<T>(pieces, points);
+        let shuffled = 2 * pieces >= enough && self.shuffles_pay(pieces, points);
         let stem = if shuffled { 0 } else { self.stem_length(paths.len(), enough) };
         let longest_uncut = (2 * steps).max(FEWEST_CUT_STEPS);
         if stem == 0 && paths.iter().any(|path| path.len() > (longest_uncut + 1) * channels) {
@@ -67,10 +72,8 @@ impl Scheme {
     }
 
     /// Whether to step only some words and get the rest by [`Shuffles`], for `points` points in all.
-    pub(crate) fn shuffles_pay<T: Real>(self, paths: usize, points: usize) -> bool {
-        // A word is then a difference of up to 2^depth terms, which costs digits at great depths.
-        let deepest = if size_of::<T>() == size_of::<f64>() { 8 } else { 6 };
-        (3..=deepest).contains(&self.order)
+    pub(crate) fn shuffles_pay(self, paths: usize, points: usize) -> bool {
+        SHUFFLED_DEPTHS.contains(&self.order)
             && self.order == self.shape.depth()
             && self.shape.size() <= LARGEST_SHUFFLED
             && points >= STEPS_PER_TABLE
@@ -79,7 +82,8 @@ impl Scheme {
     }
 
     fn stem_length(self, paths: usize, enough: usize) -> usize {
-        let (channels, depth) = (self.shape.channels(), self.shape.depth());
+        let channels = self.shape.channels();
+        let depth = self.shape.depth();
         let below = |stem: usize| Shape::count(channels, depth - stem);
         let worth_longer = |&stem: &usize| {
             let too_few = paths * channels.pow(stem as u32) < enough && below(stem + 1) >= SMALLEST;

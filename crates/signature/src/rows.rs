@@ -59,7 +59,8 @@ impl<T: Real> Rows<T> {
 
     /// The mean row. Of signatures, that is the sample's expected signature.
     pub fn mean(&self) -> Vec<f64> {
-        let (count, mut mean) = (self.shape()[0] as f64, vec![0.0; self.width]);
+        let count = self.shape()[0] as f64;
+        let mut mean = vec![0.0; self.width];
         for row in self.iter() {
             mean.iter_mut().zip(row).for_each(|(sum, &value)| *sum += value.into() / count);
         }

@@ -46,8 +46,8 @@ pub(crate) fn map_rows<T: Real, F: RowFunction>(
 
     let row_cost = longest as f64 * function.cost();
     let per_task = ((1e5 / row_cost) as usize).max(1).next_multiple_of(lanes);
-    let (stage, tasks) =
-        (run.stage(name, rows.len()), indices.chunks(per_task).zip(places.chunks_mut(per_task)));
+    let stage = run.stage(name, rows.len());
+    let tasks = indices.chunks(per_task).zip(places.chunks_mut(per_task));
     stage.share(row_cost * rows.len() as f64, tasks, <()>::default, |(), (indices, places)| {
         if lanes > 1 {
             level.run(InLanes { function, rows, indices, places });
@@ -82,7 +82,8 @@ impl<T: Real, F: RowFunction> Task<T> for InLanes<'_, '_, T, F> {
     fn run<S: Isa>(self, lanes: Lanes<S, T>) {
         let mut input = vec![lanes.zero(); self.rows[self.indices[0]].len()];
         let mut scratch = vec![lanes.zero(); self.function.scratch()];
-        let (mut rows, mut out) = (Vec::new(), vec![lanes.zero(); self.function.width()]);
+        let mut rows = Vec::new();
+        let mut out = vec![lanes.zero(); self.function.width()];
         for (indices, places) in
             self.indices.chunks(lanes.width()).zip(self.places.chunks_mut(lanes.width()))
         {

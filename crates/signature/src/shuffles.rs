@@ -9,6 +9,10 @@
 use sigmoments_tensor::{Arithmetic, Shape};
 use std::ops::Range;
 
+/// From this depth on, a path's halves are completed apart and then multiplied. A word's terms are
+/// then of a half's size, which makes up for their number.
+const HALVING_DEPTH: usize = 5;
+
 /// The equations for every word that does not begin with its lowest letter, in the order of solving.
 pub(crate) struct Shuffles {
     shape: Shape,
@@ -28,7 +32,8 @@ struct Family {
 
 impl Shuffles {
     pub fn new(shape: Shape) -> Self {
-        let (channels, mut families) = (shape.channels(), Vec::new());
+        let channels = shape.channels();
+        let mut families = Vec::new();
         for length in 2..=shape.depth() {
             for head in 1..length {
                 // A set bit is a place that u takes, counted from the end of the word.
@@ -48,9 +53,14 @@ impl Shuffles {
         Self { shape, families }
     }
 
-    /// About how many terms the equations have for each word.
+    /// The number of equal pieces of a path that are completed apart.
+    pub fn pieces(shape: Shape) -> usize {
+        if shape.depth() >= HALVING_DEPTH { 2 } else { 1 }
+    }
+
+    /// About how many terms the equations have for each word, in all pieces.
     pub fn terms_per_word(shape: Shape) -> f64 {
-        2f64.powi(shape.depth() as i32) / shape.depth() as f64
+        (Self::pieces(shape) << shape.depth()) as f64 / shape.depth() as f64
     }
 
     /// Fills in the other words of `signature`.

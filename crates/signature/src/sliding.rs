@@ -49,7 +49,8 @@ impl Scheme {
         run: Run<'_>,
     ) -> Result<(), Error> {
         expect_channels(self.shape.channels(), batch.channels())?;
-        let (counts, size) = (Self::window_counts(batch, window, stride)?, self.shape.size());
+        let counts = Self::window_counts(batch, window, stride)?;
+        let size = self.shape.size();
         let total: usize = counts.iter().sum();
         expect_length(total * size, out.len())?;
         let streamed_steps =
@@ -62,7 +63,8 @@ impl Scheme {
         }
 
         // Each task fills its own stream's window first, so give it many windows to emit.
-        let (per_task, mut tasks) = (8 * window / stride, Vec::new());
+        let per_task = 8 * window / stride;
+        let mut tasks = Vec::new();
         for (path, count) in counts.into_iter().enumerate() {
             let rows = out.split_off_mut(..count * size).unwrap_or_default();
             tasks.extend(

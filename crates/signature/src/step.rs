@@ -45,7 +45,8 @@ impl<A: Arithmetic> Stepper<A> {
     /// For a stem of `stem` letters, below the depth, and paths of at most `longest` steps.
     #[inline(always)]
     pub fn new(ring: A, scheme: Scheme, stem: usize, longest: usize) -> Self {
-        let (channels, depth) = (scheme.shape.channels(), scheme.shape.depth());
+        let channels = scheme.shape.channels();
+        let depth = scheme.shape.depth();
         let capacity = longest.div_ceil(longest.div_ceil(BLOCK).max(1)).max(1);
         // An odd stride spreads a block over the cache's sets.
         let stride = (channels + stem) | usize::from(channels > WIDEST_TILE);
@@ -76,8 +77,8 @@ impl<A: Arithmetic> Stepper<A> {
     }
 
     /// Leaves out the words that [`Shuffles`](crate::shuffles::Shuffles) complete. The stem must be empty.
-    pub fn take_only_lowest_first(&mut self) {
-        self.lowest_first = true;
+    pub fn take_only_lowest_first(&mut self, only: bool) {
+        self.lowest_first = only;
     }
 
     /// The number of letters in the stem.
@@ -99,7 +100,8 @@ impl<A: Arithmetic> Stepper<A> {
     /// Takes `coefficients` through the first `count` steps of the block.
     #[inline(always)]
     pub fn advance(&mut self, count: usize, coefficients: &mut [A::Value]) {
-        let (channels, depth) = (self.subtree.channels(), self.subtree.depth());
+        let channels = self.subtree.channels();
+        let depth = self.subtree.depth();
         for (level, coefficient) in coefficients[..=self.stem].iter_mut().enumerate().skip(1) {
             self.inner_word(count, level, channels + level - 1, coefficient);
         }
@@ -108,7 +110,9 @@ impl<A: Arithmetic> Stepper<A> {
             return self.last_level(count, &mut tree[1..]);
         }
         // Depth first, down to the words two levels below the top.
-        let (mut word, mut level, mut lowest) = (0, 0, 0);
+        let mut word = 0;
+        let mut level = 0;
+        let mut lowest = 0;
         loop {
             if level < depth - 2 {
                 (word, level) = (self.subtree.child(word, lowest), level + 1);
@@ -155,7 +159,8 @@ impl<A: Arithmetic> Stepper<A> {
         let steps = &self.steps[..count * self.stride];
         let block =
             Block { ring: self.ring, steps, stride: self.stride, handed: &above[level - 1] };
-        let (weights, own) = (&self.weights[..self.weights.len() - level], &mut own[0]);
+        let weights = &self.weights[..self.weights.len() - level];
+        let own = &mut own[0];
         // The same call, but with a constant length the compiler unrolls the common cases.
         match weights.len() {
             2 => block.word(letter, &weights[..2], coefficient, own),
@@ -188,14 +193,16 @@ impl<A: Arithmetic> Stepper<A> {
 
     #[inline(always)]
     fn last_two_levels(&self, count: usize, word: usize, lowest: usize, tree: &mut [A::Value]) {
-        let (block, channels) = (self.block(count), self.subtree.channels());
+        let block = self.block(count);
+        let channels = self.subtree.channels();
         let first_child = self.subtree.child(word, 0);
         let (lower, upper) = tree.split_at_mut(self.subtree.child(first_child, 0));
-        let (children, top) =
-            (&mut lower[first_child..][..channels], &mut upper[..channels * channels]);
+        let children = &mut lower[first_child..][..channels];
+        let top = &mut upper[..channels * channels];
         let mut column = lowest;
         for tiles_left in (1..=(channels - lowest).div_ceil(WIDEST_TILE)).rev() {
-            let (corner, width) = ([lowest, column], (channels - column) / tiles_left);
+            let corner = [lowest, column];
+            let width = (channels - column) / tiles_left;
             match width {
                 1 => block.tiles::<1, 1>(corner, children, top),
                 2 => block.tiles::<2, 2>(corner, children, top),
@@ -233,7 +240,8 @@ impl<A: Arithmetic> Block<'_, A> {
         coefficient: &mut A::Value,
         own: &mut [A::Value],
     ) {
-        let (ring, mut value) = (self.ring, coefficient.clone());
+        let ring = self.ring;
+        let mut value = coefficient.clone();
         let handed =
             self.handed.chunks_exact(weights.len() + 1).zip(own.chunks_exact_mut(weights.len()));
         for (step, (g, own)) in self.steps.chunks_exact(self.stride).zip(handed) {
@@ -278,15 +286,18 @@ impl<A: Arithmetic> Block<'_, A> {
         children: &mut [A::Value],
         top: &mut [A::Value],
     ) {
-        let (ring, channels) = (self.ring, children.len());
-        let (mut values, mut sums) = (ring.zeros::<R>(), ring.zeros::<WIDEST_TILE>());
+        let ring = self.ring;
+        let channels = children.len();
+        let mut values = ring.zeros::<R>();
+        let mut sums = ring.zeros::<WIDEST_TILE>();
         values.clone_from_slice(&children[row..][..R]);
         for r in 0..R {
             sums[r * C..][..C].clone_from_slice(&top[(row + r) * channels + column..][..C]);
         }
         for (step, [g1, g2]) in self.steps.chunks_exact(self.stride).zip(self.handed.as_chunks().0)
         {
-            let (own, across) = (&step[row..][..R], &step[column..][..C]);
+            let own = &step[row..][..R];
+            let across = &step[column..][..C];
             for r in 0..R {
                 let handed = ring.mul_add(g2, &own[r], &values[r]);
                 values[r] = ring.mul_add(g1, &own[r], &values[r]);

@@ -22,9 +22,10 @@ fn polynomial<S: Isa, T: Real, const N: usize>(
 ) -> Vector<S, T, N> {
     // Unrolled, the compiler would finish one register's chain before starting the next, and the
     // processor would wait at every step. Hiding the count keeps the registers abreast.
-    let (last, lanes) = (coefficients.len() - 1, Lanes::new(x.0[0].token()));
-    let (mut sum, mut left) =
-        (lanes.splat(coefficients[last]).repeat(), std::hint::black_box(last));
+    let last = coefficients.len() - 1;
+    let lanes = Lanes::new(x.0[0].token());
+    let mut sum = lanes.splat(coefficients[last]).repeat();
+    let mut left = std::hint::black_box(last);
     while let Some(&coefficient) = coefficients.get(left.wrapping_sub(1)) {
         sum = sum.mul_add(x, lanes.splat(coefficient).repeat());
         left -= 1;
@@ -84,10 +85,11 @@ pub(crate) fn exp<S: Isa, T: Real, const N: usize>(x: Vector<S, T, N>) -> Vector
 #[inline(always)]
 pub(crate) fn ln<S: Isa, T: Real, const N: usize>(x: Vector<S, T, N>) -> Vector<S, T, N> {
     // Write x = 2^n · m with m in [√½, √2). Adding 1 − √½ to the bits carries at just that point.
-    let (one, root_half) =
-        (x.constant(1.0).0[0].to_bits(), x.constant(FRAC_1_SQRT_2).0[0].to_bits());
+    let one = x.constant(1.0).0[0].to_bits();
+    let root_half = x.constant(FRAC_1_SQRT_2).0[0].to_bits();
     let integer_zero = x.constant(rounder::<T>()).0[0].to_bits();
-    let (mut m, mut biased) = (x, x);
+    let mut m = x;
+    let mut biased = x;
     for i in 0..N {
         let stored = (x.0[i].to_bits() + (one - root_half)) >> T::FRACTION_BITS;
         m.0[i] = SimdFloat::from_bits(x.0[i].to_bits() + one - (stored << T::FRACTION_BITS));

@@ -37,7 +37,8 @@ impl<S: Isa, T: Real> Lanes<S, T> {
     #[inline(always)]
     pub fn first_not_finite(self, vectors: &[Vector<S, T>]) -> Option<usize> {
         // x · 0 is 0 or NaN. Four sums do not wait for each other.
-        let (mut sums, (fours, rest)) = ([self.zero(); 4], vectors.as_chunks::<4>());
+        let mut sums = [self.zero(); 4];
+        let (fours, rest) = vectors.as_chunks::<4>();
         for four in fours {
             for i in 0..4 {
                 sums[i] = four[i].mul_add(self.zero(), sums[i]);
@@ -59,7 +60,8 @@ impl<S: Isa, T: Real> Lanes<S, T> {
     /// The first `N ·` [`width`](Self::width) of `values`.
     #[inline(always)]
     pub fn load_many<const N: usize>(self, values: &[T]) -> Vector<S, T, N> {
-        let (width, mut vector) = (self.width(), self.splat(T::zero()).repeat());
+        let width = self.width();
+        let mut vector = self.splat(T::zero()).repeat();
         for (register, chunk) in vector.0.iter_mut().zip(values[..N * width].chunks_exact(width)) {
             *register = T::Register::<S>::from_slice(self.0, chunk);
         }

@@ -49,7 +49,8 @@ impl Level {
     /// the environment variable `SIGMOMENTS_SIMD` names, else the best.
     pub fn current() -> Self {
         static DEFAULT: LazyLock<Level> = LazyLock::new(|| {
-            let (levels, wanted) = (Level::available(), std::env::var("SIGMOMENTS_SIMD"));
+            let levels = Level::available();
+            let wanted = std::env::var("SIGMOMENTS_SIMD");
             *levels.iter().find(|level| wanted.as_deref() == Ok(level.name())).unwrap_or(&levels[0])
         });
         CHOSEN.get().unwrap_or_else(|| *DEFAULT)

@@ -63,8 +63,8 @@ pub trait Number:
     /// `self` to a whole power, by repeated squaring.
     #[inline(always)]
     fn powi(self, mut exponent: u32) -> Self {
-        let (mut square, mut power) =
-            (self, if exponent % 2 == 1 { self } else { self.constant(1.0) });
+        let mut square = self;
+        let mut power = if exponent % 2 == 1 { self } else { self.constant(1.0) };
         while exponent > 1 {
             (square, exponent) = (square * square, exponent / 2);
             if exponent % 2 == 1 {

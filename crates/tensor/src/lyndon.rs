@@ -54,7 +54,9 @@ impl LyndonBasis {
         let words = lyndon_indices(shape);
         let mut splits = Vec::new();
         for &index in &words {
-            let (mut prefix, mut suffix, mut weight) = (index, 0, 1);
+            let mut prefix = index;
+            let mut suffix = 0;
+            let mut weight = 1;
             while prefix > 0 {
                 suffix += ((prefix - 1) % shape.channels() + 1) * weight;
                 prefix = (prefix - 1) / shape.channels();
@@ -135,7 +137,8 @@ impl LyndonBasis {
     #[inline(always)]
     fn words_to_brackets<A: Arithmetic>(&self, ring: A, values: &mut [A::Value]) {
         for &(bracket, later, coefficient) in self.overlaps() {
-            let (bracket, later) = (bracket as usize, later as usize);
+            let bracket = bracket as usize;
+            let later = later as usize;
             let factor = ring.ratio(-i64::from(coefficient), 1);
             values[later] = ring.mul_add(&values[bracket], &factor, &values[later]);
         }
@@ -165,7 +168,8 @@ impl LyndonBasis {
             |n| log_coefficient(ring, n + 1),
             scratch,
         );
-        let (mut sum, mut element) = (ring.zero(), 0);
+        let mut sum = ring.zero();
+        let mut element = 0;
         for &[prefix, suffix] in &self.splits {
             sum = ring.mul_add(&scratch[prefix as usize], &signature[suffix as usize], &sum);
             if prefix == 0 {

@@ -26,7 +26,8 @@ pub fn lyndon_words(shape: Shape) -> Vec<Vec<usize>> {
 
 /// The positions of the Lyndon words, in increasing order, by Duval's algorithm.
 pub(crate) fn lyndon_indices(shape: Shape) -> Vec<usize> {
-    let (mut indices, mut word) = (Vec::new(), vec![0]);
+    let mut indices = Vec::new();
+    let mut word = vec![0];
     loop {
         indices.extend(shape.index(&word));
         let period = word.len();

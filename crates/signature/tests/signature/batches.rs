@@ -88,7 +88,8 @@ fn long_batches_that_are_completed_by_shuffles_match_too() {
 
 #[test]
 fn branched_signatures_match_the_product_of_their_steps() {
-    let (batch, trees) = (walks(2, &[1, 8, 9, 10, 30, 2]), Trees::new(2, 4).unwrap());
+    let batch = walks(2, &[1, 8, 9, 10, 30, 2]);
+    let trees = Trees::new(2, 4).unwrap();
     for integral in [Integral::Geometric, Integral::Ito] {
         let of = |points: &[f64]| trees.signature(points, integral).unwrap();
         let by_steps = batch.iter().flat_map(|path| {
@@ -105,7 +106,8 @@ fn branched_signatures_match_the_product_of_their_steps() {
 
 #[test]
 fn sliding_windows_match_their_slices() {
-    let (batch, scheme) = (walks(2, &[2000, 400]), Scheme::new(2, 2).unwrap());
+    let batch = walks(2, &[2000, 400]);
+    let scheme = Scheme::new(2, 2).unwrap();
     for (window, stride) in [(5, 1), (7, 9), (150, 1), (150, 2)] {
         let slices = batch.iter().flat_map(|path| {
             (0..path.len() - window).step_by(stride).map(move |i| path.slice(i..i + window + 1))
@@ -156,7 +158,8 @@ fn huge_paths_overflow_unless_normalized() {
 #[test]
 fn p_variation_is_the_best_of_all_partitions() {
     let batch = walks(2, &[9]);
-    let (path, p) = (batch.path(0), 2.5);
+    let path = batch.path(0);
+    let p = 2.5;
     let rough = RoughPath::from_points(Shape::new(2, 2).unwrap(), path.values()).unwrap();
     let brute = |level: usize| {
         let sums = (0..1 << 7).map(|mask: usize| {

@@ -1,5 +1,6 @@
 //! Signatures against exact arithmetic, naive products and reference values.
 
+mod accuracy;
 mod batches;
 mod exact;
 mod reference;
