@@ -32,7 +32,8 @@ impl VectorKernel for OwnGauss {
 }
 
 fn gram(criterion: &mut Criterion) {
-    let (batch, gauss) = (paths(100, 101, 5), State::Gauss { gamma: 0.5 });
+    let batch = paths(100, 101, 5);
+    let gauss = State::Gauss { gamma: 0.5 };
     let kernels: [(&str, &dyn PathKernel); 5] = [
         ("gauss, order 1", &SignatureKernel::new(gauss, 4).unwrap().with_order(1).unwrap()),
         (
@@ -54,8 +55,8 @@ fn signatures(criterion: &mut Criterion) {
     for (count, points, channels, depth) in
         [(1000, 100, 2, 6), (128, 512, 8, 5), (1, 100_000, 3, 4), (10_000, 20, 3, 3)]
     {
-        let (batch, scheme) =
-            (paths(count, points, channels), Scheme::new(channels, depth).unwrap());
+        let batch = paths(count, points, channels);
+        let scheme = Scheme::new(channels, depth).unwrap();
         let name = format!("signatures/{count}x{points}x{channels}, depth {depth}");
         criterion.bench_function(&name, |bencher| {
             bencher.iter(|| scheme.signatures(&batch, Run::default()).unwrap())
@@ -68,10 +69,8 @@ fn tests(criterion: &mut Criterion) {
     criterion.bench_function("tests/default", |bencher| {
         bencher.iter(|| sigmoments::compare(&x, &y).unwrap())
     });
-    let (gram, design) = (
-        DMatrix::from_fn(2000, 2000, |i, j| (i as f64 - j as f64).cos()),
-        Design::independent(1000, 1000).unwrap(),
-    );
+    let gram = DMatrix::from_fn(2000, 2000, |i, j| (i as f64 - j as f64).cos());
+    let design = Design::independent(1000, 1000).unwrap();
     criterion.bench_function("tests/999 permutations of 2000", |bencher| {
         bencher.iter(|| {
             PermutationTest::default()

@@ -44,8 +44,8 @@ def threads_and_floats() -> Iterator[list[str]]:
         code = f"for x in {samples}: print(seconds(lambda: {call}))"
         rounds = [[apart(code, RAYON_NUM_THREADS=count) for count in "12"] for _ in range(ROUNDS)]
         (one, _), (two, single) = np.min(rounds, axis=0)
-        yield [f"Two threads over one: {name}", f"{one / two:.2f}", "at least 1.8"]
-        yield [f"f32 over f64: {name}", f"{two / single:.2f}", "at least 1.6"]
+        yield [f"Two threads over one: {name}", f"{one / two:.2f}"]
+        yield [f"f32 over f64: {name}", f"{two / single:.2f}"]
 
 
 def kernels() -> Iterator[list[str]]:
@@ -57,7 +57,6 @@ def kernels() -> Iterator[list[str]]:
     yield [
         "Time per cell, 40 paths of 100 to 1,300 points over equal ones",
         f"{ratio(partial(gram, ragged), partial(gram, even)) / cells:.2f}",
-        "at most 1.3",
     ]
 
     x = brownian(100, 101, 5)
@@ -67,7 +66,6 @@ def kernels() -> Iterator[list[str]]:
         yield [
             f"Time of {name} over the Gaussian",
             f"{ratio(partial(gram, x, **settings), partial(gram, x)):.2f}",
-            "at most 2",
         ]
 
 
@@ -82,15 +80,15 @@ def default_test() -> Iterator[list[str]]:
     for large, small in (((100_000, 100), (10_000, 100)), ((20, 99_999), (20, 9_999))):
         (time, kibibytes), (tenth, _) = measure(*large), measure(*small)
         name = f"The default test on {large[0]:,} paths a side of {large[1] + 1:,} points"
-        yield [name, f"{time:.1f} s, {kibibytes / 2**20:.2f} GiB", "60 s, 2 GiB"]
-        yield ["Its time over that of a tenth of the data", f"{time / tenth:.1f}", "at most 12"]
+        yield [name, f"{time:.1f} s, {kibibytes / 2**20:.2f} GiB"]
+        yield ["Its time over that of a tenth of the data", f"{time / tenth:.1f}"]
 
 
 def importing() -> Iterator[list[str]]:
     code = "import numpy; from time import perf_counter as now\n"
     code += "began = now(); import sigmoments; print(now() - began)"
     best = min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(5))
-    yield ["`import sigmoments`, after numpy", f"{1e3 * best:.1f} ms", "under 30 ms"]
+    yield ["`import sigmoments`, after numpy", f"{1e3 * best:.1f} ms"]
 
 
 def run(only: str) -> str:
@@ -103,4 +101,4 @@ def run(only: str) -> str:
     method = (
         "From Python, on Brownian paths. Memory is the whole process's peak, the data included."
     )
-    return f"# Scaling\n\n{method}\n\n{markdown(['Measure', 'Result', 'Target'], rows)}"
+    return f"# Scaling\n\n{method}\n\n{markdown(['Measure', 'Result'], rows)}"

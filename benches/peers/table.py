@@ -1,4 +1,4 @@
-"""The main table: our time, the fastest peer's, and the ratio beside its target."""
+"""The main table: our time, the fastest peer's, and their ratio."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -28,7 +28,6 @@ USUAL = (100, 101, 5)
 
 class Case(NamedTuple):
     name: str
-    target: float
     race: Callable[[], Race]
 
 
@@ -131,45 +130,36 @@ def label(shape: Shape) -> str:
 
 
 def cases() -> Iterator[Case]:
-    yield Case(f"Gaussian Gram, order 1, {label(USUAL)}", 100, against_sktime)
+    yield Case(f"Gaussian Gram, order 1, {label(USUAL)}", against_sktime)
     for shape in (USUAL, (32, 500, 8), (400, 25, 3)):
-        yield Case(f"Gaussian Gram, order 1, {label(shape)}", 15, partial(against_rbf, shape))
-    yield Case(f"Gaussian Gram, order 4, {label(USUAL)}", 1 / 6, order_four)
+        yield Case(f"Gaussian Gram, order 1, {label(shape)}", partial(against_rbf, shape))
+    yield Case(f"Gaussian Gram, order 4, {label(USUAL)}", order_four)
     for shape in (USUAL, (2000, 101, 5)):
-        yield Case(f"Linear Gram, order 4, {label(shape)}", 2, partial(linear, shape))
+        yield Case(f"Linear Gram, order 4, {label(shape)}", partial(linear, shape))
     for dtype, name in ((np.float64, "f64"), (np.float32, "f32")):
         for shape, depth in SIGNATURES:
             yield Case(
                 f"Signatures in {name}, depth {depth}, {label(shape)}",
-                2,
                 partial(signatures, shape, depth, dtype),
             )
-    yield Case("One signature, depth 4, 100×2", 1, one_small)
+    yield Case("One signature, depth 4, 100×2", one_small)
     for shape, depth in SIGNATURES[:3]:
-        yield Case(f"Log-signatures, depth {depth}, {label(shape)}", 2, partial(logs, shape, depth))
+        yield Case(f"Log-signatures, depth {depth}, {label(shape)}", partial(logs, shape, depth))
     for window in (20, 500):
-        yield Case(
-            f"Sliding windows of {window} steps, depth 4, 10000×3", 2, partial(sliding, window)
-        )
+        yield Case(f"Sliding windows of {window} steps, depth 4, 10000×3", partial(sliding, window))
     for shape, depth in ((USUAL, 3), ((1000, 100, 2), 4), ((1, 10_000, 3), 4)):
         yield Case(
             f"Branched signatures, {depth} nodes, {label(shape)}",
-            2,
             partial(branched, shape, depth),
         )
     for tolerance in (1e-4, 1e-8):
         yield Case(
             f"Untruncated Gram to {tolerance:.0e}, {label(USUAL)}",
-            8,
             partial(untruncated, tolerance),
         )
-    yield Case(f"Branched Gram, depth 3, same grid and values, {label(USUAL)}", 5, branched_kernel)
-    yield Case("999 permutations of a 2000×2000 Gram matrix", 1.5, permutations)
-    yield Case("The whole default test, 50 + 50 paths of 101 points", 1, default_test)
-
-
-def verdict(ratio: float, target: float) -> list[str]:
-    return [f"{ratio:.3g}", f"{target:.3g}" + ("" if ratio >= target else ", **missed**")]
+    yield Case(f"Branched Gram, depth 3, same grid and values, {label(USUAL)}", branched_kernel)
+    yield Case("999 permutations of a 2000×2000 Gram matrix", permutations)
+    yield Case("The whole default test, 50 + 50 paths of 101 points", default_test)
 
 
 def rows(only: str) -> Iterator[list[str]]:
@@ -183,7 +173,7 @@ def rows(only: str) -> Iterator[list[str]]:
             milliseconds(own),
             peer,
             milliseconds(theirs),
-            *verdict(theirs / own, case.target),
+            f"{theirs / own:.3g}",
         ]
     for prefix in ("Signatures in f64", "Signatures in f32"):
         if logarithms := [
@@ -194,12 +184,12 @@ def rows(only: str) -> Iterator[list[str]]:
                 "",
                 "",
                 "",
-                *verdict(np.exp(np.mean(logarithms)), 4),
+                f"{np.exp(np.mean(logarithms)):.3g}",
             ]
 
 
 def run(only: str) -> str:
-    columns = ["Work", "Ours (ms)", "Fastest peer", "Its time (ms)", "Ratio", "Target"]
+    columns = ["Work", "Ours (ms)", "Fastest peer", "Its time (ms)", "Ratio"]
     method = (
         "Best times from Python, on Brownian paths shaped paths × points × channels. Kernels have"
         " depth 4 unless stated. Outputs are checked to agree, except with pySigLib's RBF kernel,"

@@ -41,11 +41,13 @@ impl Study {
             })
         });
         std::fs::create_dir_all(&folder)?;
-        let (setup, began) = (Setup { repeats, folder }, Instant::now());
+        let setup = Setup { repeats, folder };
+        let began = Instant::now();
         for (part, run) in parts.iter().filter(|part| {
             self.parts.is_empty() || self.parts.iter().any(|wanted| wanted == part.0)
         }) {
-            let (table, stem) = (run(&setup)?, format!("{name}-{part}"));
+            let table = run(&setup)?;
+            let stem = format!("{name}-{part}");
             let page = format!("{}\n\nWritten by `cargo xtask {name} {part}`.\n", table.markdown());
             setup.save(&format!("{stem}.md"), &page)?;
             setup.save(&format!("{stem}.json"), &table.json())?;

@@ -30,9 +30,12 @@ impl Command {
     pub fn run(self, run: Run<'_>) -> Result<()> {
         check_output(&self.output, &[&self.x, self.y.as_ref().unwrap_or(&self.x)])?;
         sigmoments_io::check_format(&self.output)?;
-        let mut rows = self.input.read(&self.x, 0)?;
-        let mut columns = self.y.as_ref().map(|file| self.input.read(file, 1)).transpose()?;
-        columns.iter_mut().try_for_each(|columns| rows.align(columns))?;
+        let settings = self.kernel.settings(self.seed);
+        settings.check()?;
+        let (rows, columns) = match &self.y {
+            Some(y) => self.input.read_both([&self.x, y]).map(|[x, y]| (x, Some(y)))?,
+            None => (self.input.read(&self.x)?, None),
+        };
         std::iter::once(&rows).chain(&columns).map(account).for_each(remark);
         let (x, y) = (
             self.input.paths(&rows)?,
@@ -40,7 +43,7 @@ impl Command {
         );
 
         let pooled = y.as_ref().map_or_else(|| Ok(x.clone()), |y| x.concat(y))?;
-        let kernel = self.kernel.settings(self.seed).fit(&pooled)?;
+        let kernel = settings.fit(&pooled)?;
         if let Some(gamma) = kernel.settings().gamma {
             remark(format_args!("The state kernel's gamma (γ) is {gamma:?}."));
         }

@@ -1,6 +1,6 @@
 //! The flags that say how to read a file.
 
-use crate::arguments::{choice, separator};
+use crate::arguments::{choice, flag, separator};
 use anyhow::{Context, Result, ensure};
 use sigmoments::path::Rebase;
 use sigmoments::{Batch, Settings};
@@ -60,13 +60,23 @@ fn for_file<T: Clone>(values: &[T], index: usize) -> Option<T> {
 }
 
 impl Input {
-    /// Reads the command's file number `index`, counted from 0.
-    pub fn read(&self, file: &Path, index: usize) -> Result<Dataset> {
+    /// Reads the command's only file.
+    pub fn read(&self, file: &Path) -> Result<Dataset> {
+        Ok(sigmoments_io::read(file, &self.options(0)?)?)
+    }
+
+    /// Reads two files, and matches their channels and times.
+    pub fn read_both(&self, files: [&Path; 2]) -> Result<[Dataset; 2]> {
+        Ok(sigmoments_io::read_both(files, &[self.options(0)?, self.options(1)?])?)
+    }
+
+    /// The options for the command's file number `index`, counted from 0.
+    fn options(&self, index: usize) -> Result<ReadOptions> {
         ensure!(
             self.layout.len().max(self.axes.len()) <= 2,
             "give --layout and --axes at most once for each file"
         );
-        let options = ReadOptions {
+        Ok(ReadOptions {
             layout: for_file(&self.layout, index),
             columns: self.columns.clone(),
             id_column: self.id_column.clone(),
@@ -78,8 +88,7 @@ impl Input {
             dates: self.dates,
             sheet: self.sheet.clone(),
             axes: for_file(&self.axes, index),
-        };
-        Ok(sigmoments_io::read(file, &options)?)
+        })
     }
 
     /// The settings of a test that these flags stand for.
@@ -103,7 +112,12 @@ impl Input {
 
 /// How a file was read, in one line.
 pub fn account(dataset: &Dataset) -> String {
-    format!("Read {}: {} ({})", dataset.name, dataset.paths.shape(), dataset.notes.join("; "))
+    format!(
+        "Read {}: {} ({})",
+        dataset.name,
+        dataset.paths.shape(),
+        dataset.reading(flag).join("; ")
+    )
 }
 
 /// Fails before any work is done if the result could not be saved, or would replace an input.
@@ -114,11 +128,16 @@ pub fn check_output(output: &Path, inputs: &[&Path]) -> Result<()> {
         format!("{}: its folder does not exist; create it first", output.display())
     })?;
     let is_input = output.canonicalize().is_ok_and(|target| {
-        inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target))
+        let holds_it =
+            |input: &Path| input.canonicalize().is_ok_and(|input| target.starts_with(input));
+        // An entry of a folder may be a link to a file elsewhere.
+        let entries = inputs.iter().flat_map(|input| input.read_dir()).flatten().flatten();
+        inputs.iter().any(|input| holds_it(input))
+            || entries.map(|entry| entry.path()).any(|entry| holds_it(&entry))
     });
     ensure!(
         !is_input,
-        "{}: that is an input file; choose another name for the output",
+        "{}: that is an input file, or lies in an input folder; write the output elsewhere",
         output.display()
     );
     Ok(())

@@ -1,6 +1,7 @@
 //! `sigmoments inspect`.
 
 use crate::Outcome;
+use crate::arguments::flag;
 use crate::input::{Input, account};
 use anyhow::Result;
 use serde_json::json;
@@ -19,18 +20,19 @@ pub struct Command {
 
 impl Command {
     pub fn run(self) -> Result<Outcome> {
-        let dataset = self.input.read(&self.file, 0)?;
-        let (shape, classes) = (self.input.paths(&dataset)?.shape(), dataset.classes());
+        let dataset = self.input.read(&self.file)?;
+        let shape = self.input.paths(&dataset)?.shape();
+        let classes = dataset.classes();
         let text = if self.json {
             crate::remark(account(&dataset));
             let mut object = json!(shape);
             object["channel_names"] = json!(dataset.channel_names);
             object["classes"] = classes.into_iter().collect();
-            object["reading"] = json!(dataset.notes);
+            object["reading"] = json!(dataset.reading(flag));
             serde_json::to_string_pretty(&object)?
         } else {
             let mut lines = vec![format!("{}: {shape}", dataset.name)];
-            lines.extend(dataset.notes.iter().map(|note| format!("  {note}")));
+            lines.extend(dataset.reading(flag).iter().map(|note| format!("  {note}")));
             lines.extend(
                 classes.iter().map(|(class, paths)| format!("  class {class}: {paths} paths")),
             );

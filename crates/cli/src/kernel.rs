@@ -99,8 +99,9 @@ impl KernelFlags {
             ..
         } = self;
         let Transforms { lead_lag, lags, time, basepoint, .. } = self.transforms.transforms();
-        let (kernel, state, normalize) =
-            (self.kernel.unwrap_or_default(), self.state.unwrap_or_default(), !self.no_normalize);
+        let kernel = self.kernel.unwrap_or_default();
+        let state = self.state.unwrap_or_default();
+        let normalize = !self.no_normalize;
         KernelSettings {
             kernel,
             state,

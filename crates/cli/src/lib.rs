@@ -61,7 +61,7 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
     match outcome.and_then(Outcome::print) {
         Ok(status) => status,
         Err(error) => {
-            remark(format_args!("error: {error}"));
+            remark(format_args!("error: {}", sigmoments::run::explain(&*error, arguments::flag)));
             FAILED
         }
     }

@@ -14,7 +14,8 @@ pub fn with_bar<R>(work: impl FnOnce(Run<'_>) -> R) -> R {
     if !std::io::stderr().is_terminal() {
         return work(Run::default());
     }
-    let (began, bar) = (Instant::now(), OnceLock::new());
+    let began = Instant::now();
+    let bar = OnceLock::new();
     let show = |progress: Progress| {
         if began.elapsed() > PATIENCE {
             let style = || {

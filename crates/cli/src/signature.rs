@@ -54,10 +54,13 @@ impl Command {
     pub fn run(self, run: Run<'_>) -> Result<()> {
         check_output(&self.output, &[&self.x])?;
         sigmoments_io::check_format(&self.output)?;
-        let dataset = self.input.read(&self.x, 0)?;
+        let dataset = self.input.read(&self.x)?;
         remark(account(&dataset));
-        let rows =
-            self.rows(&self.transforms.transforms().apply(&self.input.paths(&dataset)?)?, run)?;
+        let transforms = self.transforms.transforms();
+        // Lags can make a signature too large. Refuse that before the paths are made.
+        let channels = transforms.channels(dataset.paths.channels());
+        Scheme::new(channels, self.depth)?;
+        let rows = self.rows(&transforms.apply(&self.input.paths(&dataset)?)?, run)?;
         Ok(sigmoments_io::write_matrix(&self.output, rows.shape(), |row, column| {
             rows.row(row)[column]
         })?)

@@ -1,5 +1,6 @@
 //! `sigmoments test`.
 
+use crate::arguments::flag;
 use crate::input::{Input, account, check_output};
 use crate::kernel::KernelFlags;
 use crate::{Outcome, remark};
@@ -58,8 +59,6 @@ impl Command {
         if let Some(report) = &self.report {
             check_output(report, &[&self.x, self.y.as_ref().unwrap_or(&self.x)])?;
         }
-        let ([x, y], sources) = self.samples()?;
-        sources.iter().for_each(remark);
         let &Self { permutations, alpha, seed, ignore_speed, block, .. } = &self;
         let kernel = self.kernel.are_given().then(|| self.kernel.settings(seed));
         let settings = Settings {
@@ -71,8 +70,11 @@ impl Command {
             kernel,
             ..self.input.settings()
         };
-        let comparison =
-            Test::new(settings).with_channel_names(x.channel_names).run(&x.paths, &y.paths, run)?;
+        settings.check()?;
+        let ([x, y], sources) = self.samples()?;
+        sources.iter().for_each(remark);
+        let test = Test::new(settings).with_channel_names(x.channel_names).with_spelling(flag);
+        let comparison = test.run(&x.paths, &y.paths, run)?;
 
         if let Some(report) = &self.report {
             let page = sigmoments_report::page(&comparison, &sources);
@@ -88,16 +90,15 @@ impl Command {
 
     /// The two samples, and how they were read.
     fn samples(&self) -> Result<([Dataset; 2], Vec<String>)> {
-        let mut whole = self.input.read(&self.x, 0)?;
-        let [x, y] = match (&self.y, self.classes.as_deref(), &self.split) {
-            (Some(file), ..) => {
-                let mut other = self.input.read(file, 1)?;
-                whole.align(&mut other)?;
-                let sources = vec![account(&whole), account(&other)];
-                return Ok(([whole, other], sources));
-            }
-            (_, Some([a, b]), _) => [whole.class(a)?, whole.class(b)?],
-            (_, _, Some(at)) => whole.split(at, self.input.dates)?,
+        if let Some(y) = &self.y {
+            let samples = self.input.read_both([&self.x, y])?;
+            let sources = samples.iter().map(account).collect();
+            return Ok((samples, sources));
+        }
+        let whole = self.input.read(&self.x)?;
+        let [x, y] = match (self.classes.as_deref(), &self.split) {
+            (Some([a, b]), _) => [whole.class(a)?, whole.class(b)?],
+            (_, Some(at)) => whole.split(at, self.input.dates)?,
             _ => bail!(
                 "there is only one sample; give a second file, --classes A B, or --split DATE"
             ),

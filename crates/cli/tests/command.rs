@@ -121,12 +121,12 @@ fn a_history_is_windowed_against_a_generator_or_itself() {
         .succeed("simulate garch --paths 1 --steps 1000 --seed 1 --start 100 --output history.csv");
     folder.succeed("simulate gbm --paths 80 --steps 20 --seed 2 --volatility 0.03 --horizon 20 --output model.npy");
     let result =
-        folder.json("test history.csv model.npy --columns Close --window 20 --rebase divide");
+        folder.json("test history.csv model.npy --columns value --window 20 --rebase divide");
     assert_eq!(
         [&result["x"]["paths"], &result["y"]["paths"], &result["x"]["max_length"]],
         [50, 80, 21]
     );
-    assert_eq!(result["findings"][0]["name"], "volatility of Close");
+    assert_eq!(result["findings"][0]["name"], "volatility of value");
     assert_eq!(
         folder.json("test history.csv --split 400 --window 20 --rebase divide")["y"]["paths"],
         30
@@ -160,6 +160,16 @@ fn errors_name_the_remedy_and_leave_no_output() {
         ("signature corner.csv --depth 3 --order 2 --log --output out.npy", "--order"),
         ("signature corner.csv --depth 12 --lags 9 --output out.npy", "PiB"),
         ("signature corner.csv --depth 2 --output corner.csv", "input file"),
+        ("inspect calm.csv --columns Nonsense", "Nonsense"),
+        ("test calm.csv stormy.csv --columns Nonsense", "Nonsense"),
+        ("test calm.csv stormy.csv --gamma 1 --bandwidth pooled", "--bandwidth or --gamma"),
+        (
+            "gram calm.csv --kernel branched --tolerance 0.1 --refinement 2 -o out.npy",
+            "--tolerance or --refinement",
+        ),
+        ("test missing.csv missing.csv --alpha 5", "below 1"),
+        ("signature calm.csv --depth 2 --lags 1000000 --output out.npy", "channels"),
+        ("signature . --depth 2 --output calm.csv", "input folder"),
         ("simulate fbm --paths 2 --steps 2 --rate 1 --output out.npy", "hurst"),
     ];
     for (line, remedy) in cases {
@@ -171,4 +181,11 @@ fn errors_name_the_remedy_and_leave_no_output() {
         );
     }
     assert_eq!(folder.0.path().read_dir().unwrap().count(), 3);
+}
+
+#[test]
+fn a_simulators_column_stands_in_for_the_one_that_the_other_file_has() {
+    let folder = Folder::new();
+    folder.write("real.csv", &folder.text("stormy.csv").replace("value", "Close"));
+    assert_eq!(folder.json("test calm.csv real.csv --columns Close")["channel_names"][0], "Close");
 }

@@ -53,7 +53,8 @@ fn load(header: &NpyHeader, mut reader: impl Read) -> Result<Array, Error> {
         ))
     };
     let DType::Plain(kind) = header.dtype() else { return Err(refuse("records")) };
-    let (size, big) = (kind.size_field() as usize, kind.endianness() == Endianness::Big);
+    let size = kind.size_field() as usize;
+    let big = kind.endianness() == Endianness::Big;
     // Each takes a value's bytes as the low end of a word.
     let convert: fn(u64, usize) -> f64 = match (kind.type_char(), size) {
         (TypeChar::Float, 8) => |bits, _| f64::from_bits(bits),
@@ -74,7 +75,8 @@ fn load(header: &NpyHeader, mut reader: impl Read) -> Result<Array, Error> {
     )?;
 
     // The vector grows with what is really there, whatever the header claims.
-    let (mut values, mut chunk) = (Vec::new(), vec![0; size << 13]);
+    let mut values = Vec::new();
+    let mut chunk = vec![0; size << 13];
     while values.len() < count {
         let chunk = &mut chunk[..size * (count - values.len()).min(1 << 13)];
         reader.read_exact(chunk).map_err(|error| {
@@ -132,28 +134,28 @@ impl Array {
         let places = AXES.map(|name| axes.iter().position(|&axis| axis == name));
         if axes.len() != shape.len() || places.iter().flatten().count() != shape.len() {
             return Err(Error::new(format!(
-                "--axes {} does not fit the shape {shape:?}; name each axis once, as path, time or channel",
+                "the axes {} do not fit the shape {shape:?}",
                 axes.join(",")
-            )));
+            ))
+            .remedy("in {axes}, name each once, as path, time or channel"));
         }
         let sizes = places.map(|place| place.map_or(1, |axis| shape[axis]));
         let stride = |axis: usize| {
             if self.fortran { &shape[..axis] } else { &shape[axis + 1..] }.iter().product::<usize>()
         };
         let strides = places.map(|place| place.map_or(0, stride));
-        let mut notes = vec![format!("an array of shape {shape:?}, read as ({})", axes.join(", "))];
-        if options.axes.is_none() && sizes[2] > sizes[1] {
-            notes.push(
-                "if it is (path, channel, time), as sktime writes, pass --axes path,channel,time"
-                    .into(),
-            );
-        }
+        let notes = vec![format!("an array of shape {shape:?}, read as ({})", axes.join(", "))];
+        let may_be_sktimes = options.axes.is_none() && sizes[2] > sizes[1];
+        let hint =
+            "if it is (path, channel, time), as sktime writes, pass {axes=path,channel,time}";
+        let hints = may_be_sktimes.then(|| hint.into()).into_iter().collect();
 
         let in_order = !self.fortran && places.iter().flatten().is_sorted();
         let dataset = if in_order && self.values.iter().all(|value| value.is_finite()) {
             Dataset { notes, ..Batch::from_array(self.values, sizes)?.into() }
         } else {
-            let (mut assembler, mut points) = (Assembler::new(sizes[2], Clock::Steps), Vec::new());
+            let mut assembler = Assembler::new(sizes[2], Clock::Steps);
+            let mut points = Vec::new();
             for path in 0..sizes[0] {
                 points.clear();
                 for time in 0..sizes[1] {
@@ -165,7 +167,7 @@ impl Array {
             }
             assembler.finish(notes)?
         };
-        dataset.with_columns(&options.columns)
+        Dataset { hints, ..dataset }.with_columns(&options.columns)
     }
 }
 
@@ -193,9 +195,10 @@ pub(crate) fn read_npz(file: std::fs::File, options: &ReadOptions) -> Result<Dat
     };
     let [(index, name, _)] = members.iter().filter(holds_paths).collect::<Vec<_>>()[..] else {
         return Err(Error::new(format!(
-            "its arrays are {}; choose one with --sheet",
+            "its arrays are {}",
             listed(members.iter().map(|member| &member.1))
-        )));
+        ))
+        .remedy("choose one with {sheet}"));
     };
     let mut load_member = |index: usize| {
         let mut member = archive.by_index(index).map_err(broken)?;

@@ -33,7 +33,8 @@ impl Assembler {
 
     /// Adds a path, laid out (point, channel). `times` is empty under [`Clock::Steps`].
     pub fn push(&mut self, points: &[f64], times: &[f64]) -> Result<(), Error> {
-        let (channels, start) = (self.channels, self.values.len());
+        let channels = self.channels;
+        let start = self.values.len();
         if points.iter().any(|value| value.is_infinite()) {
             return Err(Error::new(format!(
                 "path {} holds an infinite value; remove it, or mark it as missing",
@@ -78,16 +79,17 @@ impl Assembler {
             if known.is_empty() {
                 let path = self.lengths.len() + 1;
                 return Err(Error::new(format!(
-                    "path {path} has no values in channel {}; remove the path, or leave the channel out with --columns",
+                    "path {path} has no values in channel {}",
                     channel + 1
-                )));
+                ))
+                .remedy("remove the path, or leave the channel out with {columns}"));
             }
             self.interpolated += times.len() - known.len();
             let mut next = 0;
             for point in 0..times.len() {
                 next += usize::from(known.get(next).is_some_and(|&known| known < point));
-                let (before, after) =
-                    (known[next.saturating_sub(1)], known[next.min(known.len() - 1)]);
+                let before = known[next.saturating_sub(1)];
+                let after = known[next.min(known.len() - 1)];
                 if self.values[at(point)].is_nan() {
                     let share = if before == after {
                         0.0

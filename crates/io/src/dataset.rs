@@ -3,6 +3,7 @@
 use crate::options::{listed, same_name};
 use crate::{DateOrder, Error, date, number};
 use sigmoments_path::Batch;
+use sigmoments_run::{Remedy, Spelling};
 
 /// What a dataset's times are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +31,8 @@ pub struct Dataset {
     pub clock: Clock,
     /// How the file was read, in short phrases.
     pub notes: Vec<String>,
+    /// Other ways in which it might be meant.
+    pub hints: Vec<Remedy>,
 }
 
 impl From<Batch> for Dataset {
@@ -42,6 +45,7 @@ impl From<Batch> for Dataset {
             labels: None,
             clock,
             notes: Vec::new(),
+            hints: Vec::new(),
         }
     }
 }
@@ -51,9 +55,16 @@ impl Dataset {
         problem.into().in_file(&self.name)
     }
 
+    /// The notes, and then the hints with their options as `spelling` writes them.
+    pub fn reading(&self, spelling: Spelling) -> Vec<String> {
+        let hints = self.hints.iter().map(|hint| hint.worded(spelling));
+        self.notes.iter().cloned().chain(hints).collect()
+    }
+
     /// Each class with its number of paths, in order of appearance.
     pub fn classes(&self) -> Vec<(&str, usize)> {
-        let (mut places, mut classes) = (std::collections::HashMap::new(), Vec::new());
+        let mut places = std::collections::HashMap::new();
+        let mut classes = Vec::new();
         for label in self.labels.iter().flatten() {
             let place = *places.entry(label).or_insert(classes.len());
             if place == classes.len() {
@@ -67,11 +78,12 @@ impl Dataset {
     /// The paths of one class. Letter case matters only where two classes differ by it.
     pub fn class(&self, label: &str) -> Result<Self, Error> {
         let Some(labels) = &self.labels else {
-            return Err(self.fail(Error::new(
-                "there are no class labels; name their column, or an npz file's numeric array, with --label-column",
+            return Err(self.fail(Error::new("there are no class labels").remedy(
+                "name their column, or an npz file's numeric array, with {label_column}",
             )));
         };
-        let (wanted, classes) = (number::canonical_label(label.trim()), self.classes());
+        let wanted = number::canonical_label(label.trim());
+        let classes = self.classes();
         let mut alike: Vec<&str> =
             classes.iter().map(|class| class.0).filter(|class| same_name(class, &wanted)).collect();
         if alike.len() > 1 {
@@ -98,7 +110,8 @@ impl Dataset {
     /// `at` is a date, or the number of the first row of the second part, counted from 1. A series
     /// whose times are numbers is split at that time instead.
     pub fn split(&self, at: &str, dates: Option<DateOrder>) -> Result<[Self; 2], Error> {
-        let (series, path) = (self.paths.len() == 1, self.paths.path(0));
+        let series = self.paths.len() == 1;
+        let path = self.paths.path(0);
         let before =
             |time: f64| (0..path.len()).take_while(|&point| path.time(point) < time).count();
         let count = match (at.parse::<f64>(), self.clock) {
@@ -168,13 +181,14 @@ impl Dataset {
 
     /// Puts our channels in the order of `model`'s.
     pub(crate) fn match_channels(&mut self, model: &Self) -> Result<(), Error> {
-        let (count, wanted_count) = (self.paths.channels(), model.paths.channels());
+        let count = self.paths.channels();
+        let wanted_count = model.paths.channels();
         if count != wanted_count {
-            let problem = format!(
-                "it has {count} channels, and {} has {wanted_count}; pick the same ones with --columns, or give an array's --axes",
-                model.name
-            );
-            return Err(self.fail(Error::new(problem)));
+            let problem = format!("it has {count} channels, and {} has {wanted_count}", model.name);
+            return Err(self.fail(
+                Error::new(problem)
+                    .remedy("pick the same ones with {columns}, or give an array's {axes}"),
+            ));
         }
         let (Some(names), Some(wanted)) = (&self.channel_names, &model.channel_names) else {
             return Ok(());
@@ -196,12 +210,14 @@ impl Dataset {
         }
         if order.len() < count {
             let problem = format!(
-                "its channels are {}, and those of {} are {}; rename them, or pick the shared ones with --columns",
+                "its channels are {}, and those of {} are {}",
                 listed(names),
                 model.name,
                 listed(wanted)
             );
-            return Err(self.fail(Error::new(problem)));
+            return Err(self.fail(
+                Error::new(problem).remedy("rename them, or pick the shared ones with {columns}"),
+            ));
         }
         self.notes.push("its channels were put in the other's order, by name".into());
         self.keep_channels(&order)
@@ -218,7 +234,7 @@ impl Dataset {
         Ok(())
     }
 
-    /// Applies `--columns` to channels that have no names. They are picked by number or, if there
+    /// Applies a choice of columns to channels that have no names. They are picked by number or, if there
     /// are just as many as names were given, take those names.
     pub(crate) fn with_columns(mut self, wanted: &[String]) -> Result<Self, Error> {
         let count = self.paths.channels();
@@ -234,9 +250,8 @@ impl Dataset {
             Some(channels) => self.keep_channels(&channels)?,
             None if wanted.len() == count => self.channel_names = Some(wanted.to_vec()),
             None => {
-                return Err(Error::new(format!(
-                    "its {count} channels have no names; give --columns as numbers from 1 to {count}"
-                )));
+                return Err(Error::new(format!("its {count} channels have no names"))
+                    .remedy("give {columns} as numbers from 1"));
             }
         }
         Ok(self)

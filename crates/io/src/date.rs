@@ -98,7 +98,8 @@ fn time_of_day(text: &str) -> Option<f64> {
         let parts = clock.split(':').zip([3600.0, 60.0, 1.0, f64::NAN]);
         parts.map(|(part, unit)| Some(fast_float2::parse::<f64, _>(part).ok()? * unit)).sum()
     };
-    let (seconds, suffix) = (seconds_in(&text[..end])?, text[end..].trim());
+    let seconds = seconds_in(&text[..end])?;
+    let suffix = text[end..].trim();
     let shift = match suffix.as_bytes() {
         [] | b"Z" | b"UTC" | b"GMT" => 0.0,
         [half @ (b'a' | b'A' | b'p' | b'P'), b'm' | b'M'] => {
@@ -120,7 +121,10 @@ fn time_of_day(text: &str) -> Option<f64> {
 
 fn calendar(text: &str) -> Option<Moment> {
     // Up to three numbers, each with its count of digits, and perhaps a month's name or a quarter.
-    let (mut numbers, mut count, mut month, mut quarterly) = ([(0, 0); 3], 0, None, false);
+    let mut numbers = [(0, 0); 3];
+    let mut count = 0;
+    let mut month = None;
+    let mut quarterly = false;
     let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_alphabetic());
     for token in text.as_bytes().chunk_by(|a, b| class(a) == class(b)) {
         if token[0].is_ascii_digit() && token.len() <= 8 {

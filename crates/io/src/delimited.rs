@@ -34,10 +34,9 @@ pub(crate) fn read(
         head[index] = if is_mark { b' ' } else { head[index] };
     }
     let separator = match options.separator {
-        Some(character) => u8::try_from(character)
-            .ok()
-            .filter(u8::is_ascii)
-            .ok_or_else(|| Error::new("--separator must be an ASCII character"))?,
+        Some(character) => u8::try_from(character).ok().filter(u8::is_ascii).ok_or_else(|| {
+            Error::new("the separator is not an ASCII character").remedy("give another {separator}")
+        })?,
         None => separator(&head, options)?,
     };
     let mut builder = Builder::new(options, Some(separator), label_first);
@@ -90,7 +89,10 @@ fn separator(head: &[u8], options: &ReadOptions) -> Result<u8, Error> {
     // A separator that splits nothing leaves one column, which is tried first as the last resort.
     let mut best = (0.0, b'\t');
     for (separator, _) in SEPARATORS {
-        let (mut values, mut total, mut split_rows, mut rows) = (0, 0, 0, 0);
+        let mut values = 0;
+        let mut total = 0;
+        let mut split_rows = 0;
+        let mut rows = 0;
         for_each_record(&mut { head }, separator, &mut |_, record| {
             let cells = || record.iter().map(<[u8]>::trim_ascii).filter(|cell| !cell.is_empty());
             let bytes: usize = cells().filter(|cell| is_value(cell)).map(<[u8]>::len).sum();
@@ -131,8 +133,7 @@ fn separator(head: &[u8], options: &ReadOptions) -> Result<u8, Error> {
         Some(header) => Ok(if header.contains(&b',') { b',' } else { b';' }),
         None if options.decimal == Some(Decimal::Comma) => Ok(b';'),
         None if lines().all(|line| line.len() <= 4) => Ok(b','),
-        None => Err(Error::new(
-            "each line may be two whole numbers or one with a decimal comma; pass --decimal point or --decimal comma",
-        )),
+        None => Err(Error::new("each line may be two whole numbers or one with a decimal comma")
+            .remedy("pass {decimal=point} or {decimal=comma}")),
     }
 }

@@ -38,6 +38,7 @@ pub use options::{DateOrder, Decimal, Layout, ReadOptions};
 pub use table::{Cell, read_rows};
 pub use write::{check_format, write_atomically, write_matrix, write_paths};
 
+use sigmoments_run::Remedy;
 use sigmoments_run::limits::{Bytes, MAX_BYTES};
 use std::fmt::Display;
 use std::fs::File;
@@ -45,8 +46,7 @@ use std::io::Read;
 use std::path::Path;
 
 /// Why a file could not be read or written. The message names the place, the cause and the remedy.
-#[derive(Debug, thiserror::Error)]
-#[error("{file}{}{}: {problem}", .line.map(|line| format!(", line {line}")).unwrap_or_default(), .column.as_ref().map(|column| format!(", column {column}")).unwrap_or_default())]
+#[derive(Debug)]
 pub struct Error {
     /// The file's name.
     pub file: String,
@@ -54,22 +54,42 @@ pub struct Error {
     pub line: Option<u64>,
     /// The column's number, counted from 1, and its name if it has one.
     pub column: Option<String>,
-    /// What is wrong, and what to do.
+    /// What is wrong.
     pub problem: String,
+    /// The options that settle it, if any do.
+    pub remedy: Option<Box<Remedy>>,
     /// The memory that was refused, if that is the problem.
-    #[source]
     pub size: Option<Bytes>,
+}
+
+impl Display for Error {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.file)?;
+        self.line.iter().try_for_each(|line| write!(out, ", line {line}"))?;
+        self.column.iter().try_for_each(|column| write!(out, ", column {column}"))?;
+        write!(out, ": {}", self.problem)?;
+        self.remedy.iter().try_for_each(|remedy| write!(out, "; {remedy}"))
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match (&self.size, &self.remedy) {
+            (Some(size), _) => Some(size),
+            (_, Some(remedy)) => Some(&**remedy),
+            _ => None,
+        }
+    }
 }
 
 impl Error {
     fn new(problem: impl Display) -> Self {
-        Self {
-            file: String::new(),
-            line: None,
-            column: None,
-            problem: problem.to_string(),
-            size: None,
-        }
+        let problem = problem.to_string();
+        Self { file: String::new(), line: None, column: None, problem, remedy: None, size: None }
+    }
+
+    fn remedy(self, remedy: impl Into<Remedy>) -> Self {
+        Self { remedy: Some(Box::new(remedy.into())), ..self }
     }
 
     fn at(self, line: u64) -> Self {
@@ -114,6 +134,30 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Dataset, Er
     let dataset =
         if path.is_dir() { folder::read(path, options) } else { read_file(path, options) };
     named(path.display(), dataset)
+}
+
+/// Reads two samples, each with its options, and [aligns](Dataset::align) them.
+///
+/// One chosen column need only be in one of the files, if the other's only channel is called `value`,
+/// as a simulator writes it.
+pub fn read_both(paths: [&Path; 2], options: &[ReadOptions; 2]) -> Result<[Dataset; 2], Error> {
+    let generic = |side: usize, error: Error| {
+        let as_it_is = ReadOptions { columns: Vec::new(), ..options[side].clone() };
+        let is_generic = |dataset: &Dataset| {
+            dataset.channel_names.as_ref().is_some_and(|names| names == &["value"])
+        };
+        let stand_in =
+            (options[side].columns.len() == 1).then(|| read(paths[side], &as_it_is).ok());
+        stand_in.flatten().filter(is_generic).ok_or(error)
+    };
+    let [mut x, mut y] = match [0, 1].map(|side| read(paths[side], &options[side])) {
+        [Ok(x), Ok(y)] => [x, y],
+        [Ok(x), Err(error)] => [x, generic(1, error)?],
+        [Err(error), Ok(y)] => [generic(0, error)?, y],
+        [Err(error), Err(_)] => return Err(error),
+    };
+    x.align(&mut y)?;
+    Ok([x, y])
 }
 
 fn named(name: impl Display, dataset: Result<Dataset, Error>) -> Result<Dataset, Error> {

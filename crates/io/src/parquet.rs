@@ -25,7 +25,8 @@ fn read_rows(file: File, options: &ReadOptions) -> Result<Dataset, Error> {
     let reader = SerializedFileReader::new(file).map_err(broken)?;
     let metadata = reader.metadata().file_metadata();
     let fields = metadata.schema().get_fields();
-    let (rows, columns) = (metadata.num_rows(), fields.len());
+    let rows = metadata.num_rows();
+    let columns = fields.len();
     limits::fit::<f64>(
         rows as f64 * columns as f64,
         || format!("{rows} rows of {columns} columns"),

@@ -14,7 +14,9 @@ struct Tags {
 }
 
 pub(crate) fn read(text: &mut dyn Read, options: &ReadOptions) -> Result<Dataset, Error> {
-    let (mut tags, mut labels, mut assembler) = (Tags::default(), Vec::new(), None);
+    let mut tags = Tags::default();
+    let mut labels = Vec::new();
+    let mut assembler = None;
     for (number, line) in (1..).zip(BufReader::new(text).split(b'\n')) {
         let line = line?;
         // Comments in the archive are in any encoding.

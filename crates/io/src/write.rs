@@ -7,11 +7,14 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 /// Lets `write` fill a temporary file, and puts that in the place of `path` only if all went well.
+///
+/// A file that is replaced keeps its permissions. On Linux the temporary file has no name, so even
+/// a killed process leaves nothing behind.
 pub fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let fill = |file: &std::fs::File| {
+    let fill = |file: &mut dyn Write| {
         let mut out = BufWriter::with_capacity(1 << 16, file);
         write(&mut out)?;
         out.flush()
@@ -19,14 +22,12 @@ pub fn write_atomically(
     let attempt = || -> io::Result<()> {
         // A device or a pipe cannot be replaced, and a link should be written through.
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            return fill(&std::fs::File::create(path)?);
+            return fill(&mut std::fs::File::create(path)?);
         }
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().unwrap_or(&target);
-        let temporary =
-            tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-        fill(temporary.as_file())?;
-        Ok(temporary.persist(&target).map(drop)?)
+        let mut file = atomic_write_file::AtomicWriteFile::open(target)?;
+        fill(&mut file)?;
+        file.commit()
     };
     attempt().map_err(|error| {
         Error::new(format!("it cannot be written: {error}")).in_file(path.display())
@@ -72,7 +73,8 @@ pub fn write_matrix(
     [rows, columns]: [usize; 2],
     at: impl Fn(usize, usize) -> f64,
 ) -> Result<(), Error> {
-    let (separator, at) = (format(path)?, &at);
+    let separator = format(path)?;
+    let at = &at;
     write_atomically(path, |out| {
         let Some(separator) = separator else {
             return write_npy(
@@ -99,7 +101,8 @@ pub fn write_matrix(
 ///
 /// An array pads short paths with NaN, and has no place for times.
 pub fn write_paths(path: &Path, batch: &Batch) -> Result<(), Error> {
-    let (separator, shape) = (format(path)?, batch.shape());
+    let separator = format(path)?;
+    let shape = batch.shape();
     write_atomically(path, |out| {
         let Some(separator) = separator else {
             let padded = batch.iter().flat_map(|path| {

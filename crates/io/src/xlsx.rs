@@ -32,17 +32,20 @@ pub(crate) fn read(file: File, options: &ReadOptions) -> Result<Dataset, Error> 
     }
     let [name] = candidates[..] else {
         return Err(Error::new(format!(
-            "its sheets are {}; choose one with --sheet",
+            "its sheets are {}",
             listed(sheets.iter().map(|sheet| &sheet.name))
-        )));
+        ))
+        .remedy("choose one with {sheet}"));
     };
 
     // Cell by cell: a whole range would be as large as its furthest cell claims.
     let mut cells = workbook.worksheet_cells_reader(name).map_err(broken)?;
-    let (mut builder, mut row, mut line) = (Builder::new(options, None, false), Vec::new(), 0);
+    let mut builder = Builder::new(options, None, false);
+    let mut row = Vec::new();
+    let mut line = 0;
     while let Some(cell) = cells.next_cell().map_err(broken)? {
-        let (own_line, column) =
-            (u64::from(cell.get_position().0) + 1, cell.get_position().1 as usize);
+        let own_line = u64::from(cell.get_position().0) + 1;
+        let column = cell.get_position().1 as usize;
         if own_line != line {
             builder.push(line, row.iter().map(convert))?;
             row.clear();

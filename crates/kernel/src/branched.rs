@@ -13,10 +13,20 @@ use sigmoments_state::{Liftable, Paths};
 
 /// The subdivisions of each step that are tried in turn.
 const REFINEMENTS: [usize; 12] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
-/// A value that is still huge at this refinement is taken to be huge.
+/// A value that is still far above the ceiling at this refinement is taken to be above it.
 const PATIENCE: usize = 16;
+/// "Far" is by this factor in the logarithm, which is what an error loses on a grid twice as fine.
+const FAR: f64 = 4.0;
 /// How many of the finest grids an extrapolation uses. The coarsest can be far off.
 const EXTRAPOLATED: usize = 5;
+/// A value is huge, and not a coarse grid's error, if this share of it is left on the next grid.
+/// Of an error, a little over half is left at most.
+const PERSISTING: f64 = 0.9;
+/// One more grid is not believed to shrink the error by more than this factor. Two extrapolations
+/// that agree better than that may do so by chance.
+const MOST_GAIN: f64 = 8.0;
+/// The loosest relative error that is allowed in a norm near the ceiling.
+const LOOSEST: f64 = 0.5;
 
 /// K₀ = 1 and Kₘ = exp ∬ Kₘ₋₁ ⟨dx, dy⟩, in a state kernel's feature space. The depth is the
 /// height of the trees that it sums over.
@@ -113,11 +123,11 @@ impl Solver for Quadrature {
                 .collect());
         }
         let mut values = vec![0.0; pairs.len()];
-        // Each open pair, with the last row of its Richardson table for ln K.
+        // Each open pair, with the last row of its Richardson table for ln K, and its last change.
         let mut open: Vec<_> =
-            (0..pairs.len()).map(|index| (index, [f64::NAN; EXTRAPOLATED])).collect();
+            (0..pairs.len()).map(|index| (index, [f64::NAN; EXTRAPOLATED], f64::NAN)).collect();
         for (round, &refinement) in REFINEMENTS.iter().enumerate() {
-            let batch: Vec<Pair> = open.iter().map(|(index, _)| pairs[*index]).collect();
+            let batch: Vec<Pair> = open.iter().map(|(index, ..)| pairs[*index]).collect();
             if round > 1
                 && batch.iter().any(|pair| {
                     (sweep.cells(pair) * refinement * refinement) as f64 > MOST_REFINED_CELLS
@@ -126,7 +136,7 @@ impl Solver for Quadrature {
                 break;
             }
             let last = round.min(EXTRAPOLATED - 1);
-            for ((index, above), log) in
+            for ((index, above, last_change), log) in
                 std::mem::take(&mut open).into_iter().zip(sweep.solve(&rule, refinement, &batch)?)
             {
                 let mut row = [log; EXTRAPOLATED];
@@ -138,26 +148,27 @@ impl Solver for Quadrature {
                 // A coarse grid's error can be huge and of either sign, but it shrinks on the next.
                 let size = |log: f64| if log.is_nan() { f64::INFINITY } else { log.abs() };
                 let persists =
-                    refinement >= PATIENCE || (round > 0 && size(log) >= 0.7 * size(above[0]));
-                let is_huge = persists && size(log).exp() >= ceiling;
+                    round > 0 && (PERSISTING..=PERSISTING.recip()).contains(&(log / above[0]));
+                let is_far = refinement >= PATIENCE && (size(log) / FAR).exp() >= ceiling;
+                let is_huge = is_far || (persists && log.exp() >= ceiling);
                 let is_norm = pairs[index].x == pairs[index].y;
                 let estimate = exp(row[last]);
                 // A norm near the ceiling hardly moves ψ, and a tiny value is held to an absolute error.
                 let allowed = if is_norm {
-                    (estimate / ceiling).max(tolerance).min(0.5)
+                    (estimate / ceiling).max(tolerance).min(LOOSEST)
                 } else {
                     tolerance / exp(row[last] + change).min(1.0)
                 };
                 if is_huge && (is_norm || exp(log) >= ceiling) {
                     values[index] = f64::INFINITY;
-                } else if change <= allowed {
+                } else if change <= allowed && last_change <= MOST_GAIN * allowed {
                     values[index] = estimate;
                 } else {
-                    open.push((index, row));
+                    open.push((index, row, change));
                 }
             }
         }
         open.first()
-            .map_or(Ok(values), |&(index, _)| Err(Error::Accuracy(pairs[index].x, pairs[index].y)))
+            .map_or(Ok(values), |&(index, ..)| Err(Error::Accuracy(pairs[index].x, pairs[index].y)))
     }
 }

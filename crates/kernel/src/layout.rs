@@ -99,10 +99,12 @@ impl Layout {
             paths
         };
         let (height, breadth) = self.shape();
-        let (rows, columns) = (longest_first(0..height), longest_first(self.columns()));
+        let rows = longest_first(0..height);
+        let columns = longest_first(self.columns());
         let mut matrices: Vec<_> = (0..count).map(|_| zeros(height, breadth)).collect();
         let width = Level::current().width::<T>();
-        let (mut panel, mut leftovers) = (Vec::new(), Vec::new());
+        let mut panel = Vec::new();
+        let mut leftovers = Vec::new();
         for (index, group) in columns.chunks(width).enumerate() {
             let against = |rows: &[usize], pairs: &mut Vec<Pair>| {
                 rows.iter().for_each(|&x| pairs.extend(group.iter().map(|&y| Pair { x, y })));

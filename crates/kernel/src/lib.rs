@@ -40,7 +40,7 @@ pub use flat::FlatKernel;
 pub use low_rank::LowRankKernel;
 pub use moment::MomentKernel;
 pub use nalgebra::DMatrix;
-pub use path_kernel::{Pairs, PathKernel};
+pub use path_kernel::{OwnError, Pairs, PathKernel};
 pub use rough::RoughKernel;
 pub use settings::{Approximation, Family, FittedKernel, KernelSettings, StateName};
 pub use signature::SignatureKernel;
@@ -62,9 +62,15 @@ pub enum Error {
         "the kernel of paths {0} and {1} did not reach the tolerance; rescale the data or raise the tolerance"
     )]
     Accuracy(usize, usize),
-
-    #[error("{setting} does not apply to {target}; leave it out")]
-    Unused { setting: &'static str, target: &'static str },
+    #[error("{setting} does not apply to {target}; {remedy}")]
+    Unused {
+        setting: &'static str,
+        target: &'static str,
+        #[source]
+        remedy: sigmoments_run::Remedy,
+    },
+    #[error(transparent)]
+    Own(#[from] OwnError),
     #[error(transparent)]
     Normalization(#[from] sigmoments_normalization::Error),
     #[error(transparent)]

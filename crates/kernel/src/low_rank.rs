@@ -145,11 +145,13 @@ impl LowRankKernel {
 
     /// Writes the unnormalized features of `path` scaled by the returned factor.
     fn write_features(&self, path: Path<'_>, row: &mut [f64]) -> f64 {
-        let (dimension, block) = (self.signs.ncols(), BLOCK.min(path.len()));
-        let (mut steps, mut projected) =
-            (vec![0.0; block * dimension], vec![0.0; block * self.signs.nrows()]);
+        let dimension = self.signs.ncols();
+        let block = BLOCK.min(path.len());
+        let mut steps = vec![0.0; block * dimension];
+        let mut projected = vec![0.0; block * self.signs.nrows()];
         let mut previous = self.basepoint.then(|| vec![0.0; dimension]);
-        let (mut shrink, mut partial) = (1.0, vec![0.0; self.rank]);
+        let mut shrink = 1.0;
+        let mut partial = vec![0.0; self.rank];
         for points in path.values().chunks(block * self.channels) {
             let count = points.len() / self.channels;
             let steps = &mut steps[..count * dimension];

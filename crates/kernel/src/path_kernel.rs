@@ -6,6 +6,37 @@ use nalgebra::DMatrix;
 use sigmoments_path::Batch;
 use sigmoments_run::Run;
 use sigmoments_state::Paths;
+use std::sync::Arc;
+
+/// An error of any type from a kernel of your own. Return it as `OwnError::new(error).into()`. It
+/// reaches the caller unchanged, as the `source` of whatever wraps it.
+#[derive(Clone, Debug)]
+pub struct OwnError(Arc<dyn std::error::Error + Send + Sync>);
+
+impl OwnError {
+    /// Wraps an error, or a message.
+    pub fn new(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self(error.into().into())
+    }
+}
+
+impl std::fmt::Display for OwnError {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl std::error::Error for OwnError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.0)
+    }
+}
+
+impl PartialEq for OwnError {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
 
 /// Which pairs of paths to evaluate.
 #[derive(Debug)]
@@ -50,7 +81,8 @@ impl<'a, P: Paths> Pairs<'a, P> {
         run: Run<'_>,
         kernel: impl Fn(&P, usize, &P, usize) -> f64 + Sync,
     ) -> Result<DMatrix<P::Real>, Error> {
-        let (layout, samples) = (Layout::of(self, 1)?, self.samples());
+        let layout = Layout::of(self, 1)?;
+        let samples = self.samples();
         let (x, y) = (samples[0], samples[samples.len() - 1]);
         let mut matrices = layout.assemble(&vec![0; layout.paths()], 1, |pairs| {
             run.map("kernel", pairs.len(), 1e3, |index| {

@@ -28,7 +28,8 @@ pub(crate) fn inner_products<T: Real>(
     let [x, y] = [0, tables.len() - 1].map(|sample| {
         tables[sample].chunks_exact(width).map(|row| &row[features.clone()]).collect::<Vec<_>>()
     });
-    let (mut matrix, level) = (zeros::<T>(x.len(), layout.shape().1), Level::current());
+    let mut matrix = zeros::<T>(x.len(), layout.shape().1);
+    let level = Level::current();
     if let Layout::Diagonal(_) = layout {
         for (path, (value, row)) in matrix.iter_mut().zip(x).enumerate() {
             *value = row.iter().map(|&feature| feature * feature).sum();
@@ -37,7 +38,8 @@ pub(crate) fn inner_products<T: Real>(
         return Ok(matrix);
     }
 
-    let (height, rows) = (x.len(), VECTORS * level.width::<T>());
+    let height = x.len();
+    let rows = VECTORS * level.width::<T>();
     let pack = |strip: usize| {
         Ok::<_, Error>(level.run(Pack(&x[strip * rows..height.min((strip + 1) * rows)])))
     };
@@ -67,8 +69,8 @@ pub(crate) fn inner_products<T: Real>(
         panels[index / breadth].columns.push(lower);
         panels[index / breadth].strips = &strips[top / rows..];
     }
-    let (stage, cost) =
-        (run.stage("Gram matrix", panels.len()), layout.total(|_| 1.0) * features.len() as f64);
+    let stage = run.stage("Gram matrix", panels.len());
+    let cost = layout.total(|_| 1.0) * features.len() as f64;
     let all_finite = AtomicBool::new(true);
     stage.share(cost, panels.into_iter(), <()>::default, |(), panel| {
         all_finite.fetch_and(level.run(panel), Relaxed);
@@ -89,7 +91,8 @@ impl<T: Real> Task<T> for Pack<'_, T> {
 
     #[inline(always)]
     fn run<S: Isa>(self, lanes: Lanes<S, T>) -> Buffer<T> {
-        let (width, mut strip) = (lanes.width(), Buffer::default());
+        let width = lanes.width();
+        let mut strip = Buffer::default();
         strip.zeroed(self.0[0].len() * VECTORS * width);
         for (index, rows) in self.0.chunks(width).enumerate() {
             let features = strip.chunks_exact_mut(VECTORS * width);
@@ -115,7 +118,8 @@ impl<T: Real> Task<T> for Panel<'_, T> {
 
     #[inline(always)]
     fn run<S: Isa>(mut self, lanes: Lanes<S, T>) -> bool {
-        let (rows, features) = (VECTORS * lanes.width(), self.factors[0].len());
+        let rows = VECTORS * lanes.width();
+        let features = self.factors[0].len();
         let mut groups = Vec::new();
         for factors in self.factors.chunks(COLUMNS) {
             let factor = |i: usize| factors[i.min(factors.len() - 1)];
@@ -123,7 +127,8 @@ impl<T: Real> Task<T> for Panel<'_, T> {
             groups.extend((0..features).map(|feature| factors.map(|factor| factor[feature])));
         }
         let mut block = vec![T::zero(); self.factors.len().next_multiple_of(COLUMNS) * rows];
-        let (mut mirrored, mut all_finite) = (self.mirrored.chunks_mut(rows), true);
+        let mut mirrored = self.mirrored.chunks_mut(rows);
+        let mut all_finite = true;
         for (index, strip) in self.strips.iter().enumerate() {
             for (group, tile) in groups.chunks(features).zip(block.chunks_mut(COLUMNS * rows)) {
                 multiply(lanes, strip, group, tile);
@@ -155,7 +160,8 @@ fn multiply<S: Isa, T: Real>(
     lanes.apart(
         #[inline(always)]
         |lanes| {
-            let (rows, mut sums) = (VECTORS * lanes.width(), [lanes.zero().repeat(); COLUMNS]);
+            let rows = VECTORS * lanes.width();
+            let mut sums = [lanes.zero().repeat(); COLUMNS];
             for (x, y) in strip.chunks_exact(rows).zip(group) {
                 let x = lanes.load_many::<VECTORS>(x);
                 for i in 0..COLUMNS {

@@ -24,7 +24,8 @@ impl PathKernel<Vec<RoughPath>> for RoughKernel {
         pairs: Pairs<'_, Vec<RoughPath>>,
         run: Run<'_>,
     ) -> Result<DMatrix<f64>, Error> {
-        let (layout, samples) = (Layout::of(pairs, 1)?, pairs.samples());
+        let layout = Layout::of(pairs, 1)?;
+        let samples = pairs.samples();
         let [first, last] =
             [0, samples.len() - 1].map(|sample| samples[sample][0].shape().channels());
         if first != last {

@@ -110,7 +110,8 @@ impl Truncation {
         let Some(samples) = lift.linear() else {
             return self.by_recursion(lift, layout, by_level, run);
         };
-        let (size, steps) = (Shape::count(samples[0].channels(), self.depth), lift.steps());
+        let size = Shape::count(samples[0].channels(), self.depth);
+        let steps = lift.steps();
         let explicit_cost = size
             * (steps.iter().map(|steps| steps + 8).sum::<usize>() as f64 + layout.total(|_| 1.0));
         let recursion_cost = layout.total(|path| steps[path] as f64 + 1.0)

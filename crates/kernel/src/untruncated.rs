@@ -2,7 +2,7 @@
 
 use crate::layout::{Layout, Pair};
 use crate::path_kernel::normalized_range;
-use crate::recursion::{DEGREES, Goursat};
+use crate::recursion::{DEGREES, Goursat, Solution};
 use crate::solver::{self, MOST_REFINED_CELLS, Solver, check_tolerance};
 use crate::sweep::Sweep;
 use crate::{Error, Pairs, PathKernel};
@@ -14,6 +14,13 @@ use sigmoments_state::{Liftable, Paths};
 
 /// How many pairs are tried first, to learn the degree at which the rest should begin.
 const PILOT: usize = 16;
+/// The most parts that a step is cut into.
+const FINEST: usize = 1024;
+/// A norm past the ceiling needs no digits, but an unstable series also gives huge values. It is
+/// believed once its estimated relative error is below this.
+const ROUGHLY_RIGHT: f64 = 0.01;
+/// Where derivatives grow by more than this factor, a cell's corners say little about its inside.
+const STEEP: f64 = 1.0;
 
 /// ⟨Λ S(x), Λ S(y)⟩ over all levels, in a state kernel's feature space.
 ///
@@ -104,6 +111,20 @@ struct Solved {
     rung: usize,
 }
 
+impl Solution {
+    /// The factor by which an error, relative to k where it was made, can have grown at the end.
+    fn growth(&self) -> f64 {
+        // When k falls, an error keeps its size. When k rises again, the error rises with it.
+        let above_the_end = self.peak / self.value.abs().max(1.0);
+        above_the_end * self.fall.max(above_the_end)
+    }
+
+    /// Whether k may have risen or fallen unseen: inside the cells, or below its own rounding.
+    fn hides_its_course(&self, epsilon: f64) -> bool {
+        self.steepness > STEEP || epsilon * self.peak > ROUGHLY_RIGHT
+    }
+}
+
 /// Solves each pair at ever higher rungs, from `first_rung`, until it is accurate.
 fn climb<T: Real>(
     sweep: &Sweep<'_, T>,
@@ -114,37 +135,58 @@ fn climb<T: Real>(
 ) -> Result<Vec<Solved>, Error> {
     let epsilon: f64 = T::epsilon().into();
     let mut solved = vec![Solved::default(); pairs.len()];
-    let (mut open, mut suspects): (Vec<usize>, Vec<usize>) =
-        ((0..pairs.len()).collect(), Vec::new());
+    let mut open: Vec<usize> = (0..pairs.len()).collect();
+    let mut previous: Vec<Option<Solution>> = vec![None; pairs.len()];
+    let mut suspects = Vec::new();
     let mut rung = first_rung;
     while !open.is_empty() {
         let degree = DEGREES[rung.min(DEGREES.len() - 1)];
         let refinement = 1 << rung.saturating_sub(DEGREES.len() - 1);
         let batch: Vec<Pair> = open.iter().map(|&index| pairs[index]).collect();
         let too_fine = |pair: &&Pair| {
-            refinement > 1024
-                || (refinement > 1
-                    && (sweep.cells(pair) * refinement * refinement) as f64 > MOST_REFINED_CELLS)
+            let cells = (sweep.cells(pair) * refinement * refinement) as f64;
+            refinement > FINEST || (refinement > 1 && cells > MOST_REFINED_CELLS)
         };
         if let Some(pair) = batch.iter().find(too_fine) {
             return Err(Error::Accuracy(pair.x, pair.y));
         }
-        let results = sweep.solve(&Goursat { degree }, refinement, &batch)?;
-        for (index, &[value, error, peak]) in
-            std::mem::take(&mut open).into_iter().zip(results.as_chunks().0)
+        let outputs = sweep.solve(&Goursat { degree }, refinement, &batch)?;
+        for (index, solution) in std::mem::take(&mut open).into_iter().zip(Solution::all(&outputs))
         {
-            // Where k has fallen back from a peak, errors have grown on the way up and on the way down.
-            let growth = (peak / value.abs().max(1.0)).max(1.0).powi(2);
             let Pair { x, y } = pairs[index];
-            if !value.is_finite() || (value > ceiling && growth < 2.0) {
+            let Solution { value, truncation, .. } = solution;
+            let error = truncation * solution.growth();
+            // Each swing of a path that goes to and fro rounds alike.
+            let rounding = epsilon * solution.growth() * (1.0 + solution.swings).powi(2);
+            // Where the estimates cannot be trusted, two rungs must agree.
+            let below = previous[index].replace(solution);
+            let change = match below {
+                _ if !solution.hides_its_course(epsilon) => 0.0,
+                Some(below) => (value - below.value).abs() / value.abs().max(1.0),
+                None => f64::INFINITY,
+            };
+            let is_confirmed = change <= tolerance;
+            let had_converged = below.is_some_and(|below| below.truncation <= epsilon);
+            // Without a ceiling an overflow is reported. Below one, it is the series that has failed.
+            let overflows = !value.is_finite() && ceiling.is_infinite();
+            let is_huge =
+                value > ceiling && [error, rounding, change].iter().all(|&own| own < ROUGHLY_RIGHT);
+            let can_improve = !value.is_finite()
+                || (error > tolerance && truncation > epsilon)
+                || (!is_confirmed && !had_converged);
+            if overflows || is_huge {
                 solved[index] = Solved { value: f64::INFINITY, rung };
-            } else if error * growth > tolerance && error > epsilon {
+            } else if can_improve {
                 open.push(index);
-            } else if epsilon * growth > tolerance && x == y {
+            } else if !is_confirmed && x != y {
+                return Err(Error::Accuracy(x, y));
+            } else if !is_confirmed || (rounding > tolerance && x == y) {
                 return Err(Error::Rounding(x));
             } else {
                 solved[index] = Solved { value, rung };
-                suspects.extend([x, y].into_iter().filter(|_| epsilon * growth > tolerance));
+                if rounding > tolerance {
+                    suspects.extend([x, y]);
+                }
             }
         }
         rung += 1;
@@ -153,13 +195,8 @@ fn climb<T: Real>(
     if !suspects.is_empty() {
         suspects.sort_unstable();
         suspects.dedup();
-        climb(
-            sweep,
-            &suspects.into_iter().map(Pair::twice).collect::<Vec<_>>(),
-            first_rung,
-            tolerance,
-            ceiling,
-        )?;
+        let norms: Vec<Pair> = suspects.into_iter().map(Pair::twice).collect();
+        climb(sweep, &norms, first_rung, tolerance, ceiling)?;
     }
     Ok(solved)
 }

@@ -3,7 +3,7 @@
 use crate::{Design, Error};
 use nalgebra::{DMatrix, DMatrixView};
 
-/// The pooled sample in a kernel's feature space. The first sample's items come first.
+/// The pooled sample in a kernel's feature space.
 #[derive(Clone, Copy, Debug)]
 pub enum Embedding<'a> {
     /// The symmetric matrix of the kernel on all pairs.
@@ -20,7 +20,8 @@ impl<'a> Embedding<'a> {
 
     /// Checks the shape and that all values are finite.
     pub(crate) fn check(self, items: usize) -> Result<(), Error> {
-        let (matrix, (rows, columns)) = (self.matrix(), self.matrix().shape());
+        let matrix = self.matrix();
+        let (rows, columns) = self.matrix().shape();
         if rows != items || (matches!(self, Self::Gram(_)) && columns != items) {
             return Err(Error::Shape { rows, columns, items });
         }
@@ -33,39 +34,60 @@ impl<'a> Embedding<'a> {
         Ok(())
     }
 
-    /// The matrix of the means of the design's units, unless those are single items.
-    pub(crate) fn unit_means(self, design: &Design) -> Option<DMatrix<f64>> {
-        let units = design.ranges()?;
-        let means = |matrix: DMatrixView<'_, f64>| {
-            DMatrix::from_fn(units.len(), matrix.ncols(), |unit, column| {
-                matrix.view_range(units[unit].clone(), column).mean()
-            })
+    /// The matrix of the design's units, each less the mean of its stratum. It is `None` where that
+    /// is the items' own matrix.
+    pub(crate) fn of_units(self, design: &Design) -> Option<DMatrix<f64>> {
+        let is_stratified = design.strata().len() > 1;
+        if design.members().is_none() && !is_stratified {
+            return None;
+        }
+        let mean = |values: &[f64], rows: &[usize]| {
+            rows.iter().map(|&row| values[row]).sum::<f64>() / rows.len() as f64
+        };
+        let reduce_rows = |matrix: DMatrixView<'_, f64>| {
+            let mut reduced = Vec::with_capacity(design.labels().units() * matrix.ncols());
+            for column in matrix.column_iter() {
+                let start = reduced.len();
+                match design.members() {
+                    Some(units) => {
+                        reduced.extend(units.iter().map(|items| mean(column.as_slice(), items)))
+                    }
+                    None => reduced.extend_from_slice(column.as_slice()),
+                }
+                let units = &mut reduced[start..];
+                for stratum in design.strata().iter().filter(|_| is_stratified) {
+                    let centre = mean(units, stratum);
+                    stratum.iter().for_each(|&unit| units[unit] -= centre);
+                }
+            }
+            DMatrix::from_vec(design.labels().units(), matrix.ncols(), reduced)
         };
         Some(match self {
-            Self::Features(features) => means(features),
-            Self::Gram(gram) => means(means(gram).transpose().as_view()),
+            Self::Features(features) => reduce_rows(features),
+            Self::Gram(gram) => reduce_rows(reduce_rows(gram).transpose().as_view()),
         })
     }
 
-    /// For each item, its mean similarity to the other items of the first sample, less that to the
-    /// second's. The most positive are typical of the first sample, the most negative of the second.
-    pub fn witness(self, first: usize) -> Result<Vec<f64>, Error> {
-        let items = self.matrix().nrows();
-        Design::independent(first, items.saturating_sub(first))?;
-        self.check(items)?;
-        let sides =
-            DMatrix::from_fn(items, 2, |item, side| f64::from((item < first) == (side == 0)));
-        let (sums, own): (DMatrix<f64>, Vec<f64>) = match self {
-            Self::Gram(gram) => (gram * sides, gram.diagonal().data.into()),
-            Self::Features(features) => (
-                features * features.tr_mul(&sides),
-                features.row_iter().map(|row| row.norm_squared()).collect(),
-            ),
+    /// For each item, its mean similarity to the other items `in_first`, less that to the rest. The
+    /// most positive are typical of the first sample, and the most negative of the second.
+    pub fn witness(self, in_first: &[bool]) -> Result<Vec<f64>, Error> {
+        self.check(in_first.len())?;
+        let sides = DMatrix::from_fn(in_first.len(), 2, |item, side| {
+            f64::from(in_first[item] == (side == 0))
+        });
+        let sizes = sides.row_sum();
+        let sums = match self {
+            Self::Gram(gram) => gram * &sides,
+            Self::Features(features) => features * features.tr_mul(&sides),
         };
-        let mean = |item: usize, side: usize, size: usize| {
-            let inside = f64::from((item < first) == (side == 0));
-            (sums[(item, side)] - inside * own[item]) / (size as f64 - inside)
+        let mean = |item: usize, side: usize| {
+            let with_itself = match self {
+                Self::Gram(gram) => gram[(item, item)],
+                Self::Features(features) => features.row(item).norm_squared(),
+            };
+            let is_inside = sides[(item, side)];
+            (sums[(item, side)] - is_inside * with_itself) / (sizes[side] - is_inside).max(1.0)
         };
-        Ok((0..items).map(|item| mean(item, 0, first) - mean(item, 1, items - first)).collect())
+        Ok((0..in_first.len()).map(|item| mean(item, 0) - mean(item, 1)).collect())
     }
 }

@@ -1,10 +1,12 @@
 //! One test from many statistics.
 
-use crate::{Error, Null, Splits, splits};
+use crate::{Error, Null, Scores, Splits};
 use sigmoments_run::require_positive;
 
 /// With this many possible splits, scores count in full.
 const TRUSTED_SPLITS: f64 = 1e5;
+/// The rounding that adding a weight's logarithm, or summing exponentials, leaves in a score.
+const ROUNDING: f64 = 1e-12;
 
 /// Combines any statistics over one set of splits into ln Σ weight · exp(score), where a score is
 /// about −ln p.
@@ -27,7 +29,7 @@ pub struct Fusion {
 impl Fusion {
     /// A fusion of nothing yet, whose p-value is 1.
     pub fn new(splits: &Splits) -> Self {
-        let trust = splits::count(splits.design().counts()).log(TRUSTED_SPLITS).min(1.0);
+        let trust = splits.design().ways().log(TRUSTED_SPLITS).min(1.0);
         Self { sums: vec![(f64::MIN, 0.0); splits.count()], trust, weight: 0.0, noise: 0.0 }
     }
 
@@ -35,12 +37,15 @@ impl Fusion {
     /// dropped. Weights are relative, and must not depend on the labels.
     pub fn add(&mut self, weight: f64, null: &Null) -> Result<Option<f64>, Error> {
         require_positive("a weight", weight)?;
-        if null.values().len() != self.sums.len() {
-            return Err(Error::Splits(self.sums.len(), null.values().len()));
-        }
         let Some(scores) = null.scores() else { return Ok(None) };
-        let log_weight = weight.ln();
-        for ((largest, sum), score) in self.sums.iter_mut().zip(scores.values()) {
+        self.add_scores(weight, &scores)?;
+        Ok(Some(scores.observed()))
+    }
+
+    /// Adds a statistic whose scores are already known.
+    pub fn add_scores(&mut self, weight: f64, scores: &Scores) -> Result<(), Error> {
+        let log_weight = checked_log(weight, scores, self.sums.len())?;
+        for ((largest, sum), score) in self.sums.iter_mut().zip(&scores.values) {
             let term = self.trust * score + log_weight;
             if term > *largest {
                 (*largest, *sum) = (term, *sum * (*largest - term).exp() + 1.0);
@@ -49,8 +54,8 @@ impl Fusion {
             }
         }
         self.weight += weight;
-        self.noise = self.noise.max(scores.noise());
-        Ok(Some(scores.observed()))
+        self.noise = self.noise.max(scores.noise);
+        Ok(())
     }
 
     /// The fused statistic under every split.
@@ -58,33 +63,48 @@ impl Fusion {
         let fused = |&(largest, sum): &(f64, f64)| {
             if sum > 0.0 { largest + (sum / self.weight).ln() } else { 0.0 }
         };
-        Null::new(self.sums.iter().map(fused).collect(), self.noise + 1e-12)
+        Null::new(self.sums.iter().map(fused).collect(), self.noise + ROUNDING)
     }
 }
 
-/// Each weighted statistic's p-value, adjusted for the search through all of them: the share of
-/// splits in which the best weighted score of any is at least its observed one (Westfall and Young).
-pub fn adjusted_p_values<'a>(
-    statistics: impl IntoIterator<Item = (f64, &'a Null)>,
-) -> Result<Vec<f64>, Error> {
-    let (mut best, mut observed) = (Vec::new(), Vec::new());
-    for (weight, null) in statistics {
-        require_positive("a weight", weight)?;
-        if observed.is_empty() {
-            best = vec![f64::MIN; null.values().len()];
-        } else if best.len() != null.values().len() {
-            return Err(Error::Splits(best.len(), null.values().len()));
-        }
-        let (scores, log_weight) = (null.scores(), weight.ln());
-        for (best, score) in best.iter_mut().zip(scores.iter().flat_map(Null::values)) {
+/// A search through many statistics, which adjusts each one's p-value for all the others (Westfall
+/// and Young). It keeps one number for each split, however many statistics there are.
+#[derive(Clone, Debug)]
+pub struct Search {
+    /// For each split, the best weighted score of any statistic.
+    best: Vec<f64>,
+}
+
+impl Search {
+    /// A search that has seen nothing yet.
+    pub fn new(splits: &Splits) -> Self {
+        Self { best: vec![f64::MIN; splits.count()] }
+    }
+
+    /// Adds a statistic, and returns its *height*: its observed weighted score, less rounding.
+    pub fn add(&mut self, weight: f64, scores: &Scores) -> Result<f64, Error> {
+        let log_weight = checked_log(weight, scores, self.best.len())?;
+        for (best, score) in self.best.iter_mut().zip(&scores.values) {
             *best = best.max(score + log_weight);
         }
-        observed
-            .push(scores.map_or(f64::MIN, |scores| {
-                scores.observed() + log_weight - scores.noise() - 1e-12
-            }));
+        Ok(scores.observed() + log_weight - scores.noise - ROUNDING)
     }
-    let share =
-        |score: &f64| best.iter().filter(|&best| best >= score).count() as f64 / best.len() as f64;
-    Ok(observed.iter().map(share).collect())
+
+    /// The adjusted p-value of each of `heights`, once all statistics are added: the share of
+    /// splits in which the best of them reaches that height.
+    pub fn p_values(mut self, heights: impl IntoIterator<Item = f64>) -> Vec<f64> {
+        self.best.sort_by(f64::total_cmp);
+        let count = self.best.len();
+        let reaching = |height: f64| count - self.best.partition_point(|&best| best < height);
+        heights.into_iter().map(|height| reaching(height) as f64 / count as f64).collect()
+    }
+}
+
+/// The logarithm of `weight`, if it is positive and `scores` are over this many `splits`.
+fn checked_log(weight: f64, scores: &Scores, splits: usize) -> Result<f64, Error> {
+    require_positive("a weight", weight)?;
+    if scores.values.len() != splits {
+        return Err(Error::Splits(splits, scores.values.len()));
+    }
+    Ok(weight.ln())
 }

@@ -1,8 +1,13 @@
-//! Two-sample tests by maximum mean discrepancy, for any kernel on anything.
+//! Permutation tests by maximum mean discrepancy, for any kernel on anything.
 //!
-//! The input is an [`Embedding`] of the pooled sample, first sample first: its Gram matrix, or its
-//! features. The main type is [`Splits`], one set of relabellings of that sample. Sharing it among
-//! kernels is what lets a [`Fusion`] of their statistics stay exact in level.
+//! The input is an [`Embedding`] of the pooled sample: its Gram matrix, or its features. Three
+//! separate things make a test of it:
+//!
+//! - a [`Design`] says which items carry which [`Labels`], and what may be exchanged with what;
+//! - [`Splits`] are that design's permutations;
+//! - a [`Statistic`] is evaluated under all of them at once, which gives a [`Null`].
+//!
+//! Sharing one set of splits among kernels is what lets a [`Fusion`] of them keep its level.
 //!
 //! ```
 //! use sigmoments_mmd::{DMatrix, Design, Embedding, PermutationTest};
@@ -15,21 +20,19 @@
 //! # Ok::<(), sigmoments_mmd::Error>(())
 //! ```
 
-mod dependence;
 mod design;
 mod embedding;
 mod fusion;
 mod null;
 mod splits;
 mod statistic;
-mod subset_sums;
 mod test;
 
-pub use design::{Design, Units};
+pub use design::{Design, Labels, Units};
 pub use embedding::Embedding;
-pub use fusion::{Fusion, adjusted_p_values};
+pub use fusion::{Fusion, Search};
 pub use nalgebra::{DMatrix, DMatrixView};
-pub use null::Null;
+pub use null::{Null, Scores};
 pub use splits::Splits;
 pub use statistic::Statistic;
 pub use test::{PermutationTest, Verdict, threshold};
@@ -38,12 +41,14 @@ pub use test::{PermutationTest, Verdict, threshold};
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum Error {
-    #[error(
-        "the samples have {0} and {1} paths, and a test needs at least 2 on each side; cut a long series into paths with --window"
-    )]
+    #[error("the samples have {0} and {1} items, and a test needs at least 2 on each side")]
     TooFew(usize, usize),
+    #[error("a test needs at least two groups, numbered from 0 with none left empty")]
+    Groups,
+    #[error("the covariate has only one value, so nothing can depend on it")]
+    ConstantCovariate,
     #[error(
-        "the matrix is {rows} by {columns}, and the two samples together have {items} items; give the pooled sample's"
+        "the matrix is {rows} by {columns}, and the samples together have {items} items; give the pooled sample's"
     )]
     Shape { rows: usize, columns: usize, items: usize },
     #[error("the matrix has {value} at row {row}, column {column}; a test needs finite values")]

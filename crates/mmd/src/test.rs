@@ -1,8 +1,9 @@
 //! The permutation test, and the distribution-free threshold.
 
+use crate::splits::MOST_PERMUTATIONS;
 use crate::{Design, Embedding, Error, Null, Splits, Units};
 use serde::{Deserialize, Serialize};
-use sigmoments_run::{DEFAULT_SEED, Run, require};
+use sigmoments_run::{DEFAULT_SEED, Run, require, require_count};
 
 /// The settings of a permutation test.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,9 +59,15 @@ impl PermutationTest {
         Ok(self.verdict(&splits, &splits.null(embedding, run)?))
     }
 
+    /// Fails if a setting is out of range. Call it before any costly work.
+    pub fn check(&self) -> Result<(), Error> {
+        check_alpha(self.alpha)?;
+        Ok(require_count("the number of permutations", self.permutations, MOST_PERMUTATIONS)?)
+    }
+
     /// Checks the settings, and draws the splits.
     pub fn splits(&self, design: &Design, run: Run<'_>) -> Result<Splits, Error> {
-        check_alpha(self.alpha)?;
+        self.check()?;
         Splits::new(design, self.permutations, self.seed, run)
     }
 

@@ -3,8 +3,8 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use sigmoments_mmd::{
-    DMatrix, Design, Embedding, Error, Fusion, PermutationTest, Splits, Statistic, Units,
-    adjusted_p_values, threshold,
+    DMatrix, Design, Embedding, Error, Fusion, PermutationTest, Search, Splits, Statistic, Units,
+    threshold,
 };
 use sigmoments_run::Run;
 use sigmoments_simd::Level;
@@ -27,10 +27,8 @@ fn definition(gram: &DMatrix<f64>, in_first: impl Fn(usize) -> bool, with_diagon
 }
 
 fn p_value(gram: &DMatrix<f64>, first: usize, permutations: usize) -> Result<f64, Error> {
-    let (test, design) = (
-        PermutationTest { permutations, ..Default::default() },
-        Design::independent(first, gram.nrows() - first)?,
-    );
+    let test = PermutationTest { permutations, ..Default::default() };
+    let design = Design::independent(first, gram.nrows() - first)?;
     Ok(test.run(Embedding::Gram(gram.as_view()), &design, Run::default())?.p_value)
 }
 
@@ -88,7 +86,7 @@ fn extreme_samples_give_extreme_p_values() {
 #[test]
 fn bad_matrices_never_become_p_values() {
     let mut gram = DMatrix::identity(6, 6);
-    assert!(p_value(&gram, 1, 99).unwrap_err().to_string().contains("--window"));
+    assert_eq!(p_value(&gram, 1, 99), Err(Error::TooFew(1, 5)));
     gram[(4, 2)] = f64::NAN;
     assert!(matches!(p_value(&gram, 3, 99), Err(Error::NotFinite { row: 4, column: 2, .. })));
     assert_eq!(p_value(&DMatrix::from_element(6, 6, 1e308), 3, 99), Err(Error::Overflow));
@@ -104,12 +102,14 @@ fn a_fusion_keeps_its_level_and_finds_one_shifted_column() {
             let splits =
                 Splits::new(&Design::independent(30, 15).unwrap(), 199, seed, Run::default())
                     .unwrap();
-            let (mut fusion, nulls) = (
-                Fusion::new(&splits),
-                splits.column_nulls(features.as_view(), Run::default()).unwrap(),
-            );
+            let mut fusion = Fusion::new(&splits);
+            let nulls = splits.column_nulls(features.as_view(), Run::default()).unwrap();
             nulls.iter().for_each(|null| drop(fusion.add(1.0, null)));
-            let adjusted = adjusted_p_values(nulls.iter().map(|null| (1.0, null))).unwrap();
+            let mut search = Search::new(&splits);
+            let height =
+                |null: &sigmoments_mmd::Null| search.add(1.0, &null.scores().unwrap()).unwrap();
+            let heights: Vec<f64> = nulls.iter().map(height).collect();
+            let adjusted = search.p_values(heights);
             [fusion.null().unwrap().p_value() <= 0.05, adjusted.iter().any(|&p| p <= 0.05)]
         });
         rejects.fold([0, 0], |[a, b], [fused, any]| [a + u32::from(fused), b + u32::from(any)])

@@ -78,7 +78,8 @@ impl<'a> Search<'a> {
 
     /// The next λ: the secant through the two closest points if it stays inside the bracket.
     fn propose(&mut self, goal: f64) -> f64 {
-        let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
+        let mut low = f64::NEG_INFINITY;
+        let mut high = f64::INFINITY;
         for &(x, y) in &self.seen {
             if y < goal { low = low.max(x) } else { high = high.min(x) }
         }

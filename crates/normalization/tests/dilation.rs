@@ -32,7 +32,8 @@ proptest! {
             dilated.inner_product(&dilated).unwrap()
         };
         let original_norm = if norm(1.0) <= 4.0 { norm(1.0) } else { 16.0 / (8.0 - norm(1.0)) };
-        let (mut low, mut high) = (0.5f64, 1e3);
+        let mut low = 0.5f64;
+        let mut high = 1e3;
         for _ in 0..80 {
             let middle = low.midpoint(high);
             if norm(middle) < original_norm { low = middle } else { high = middle }

@@ -38,7 +38,7 @@ pub struct Batch<T = f64> {
 
 /// The size of a batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shape {
+pub struct Dimensions {
     /// The number of paths.
     pub paths: usize,
     /// The number of channels.
@@ -49,7 +49,7 @@ pub struct Shape {
     pub max_length: usize,
 }
 
-impl std::fmt::Display for Shape {
+impl std::fmt::Display for Dimensions {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { paths, channels, min_length, max_length } = *self;
         let plural = |count| if count == 1 { "" } else { "s" };
@@ -117,7 +117,8 @@ impl<T: Coordinate> Batch<T> {
         channels: usize,
         paths: impl IntoIterator<Item = P>,
     ) -> Result<Self, Error> {
-        let (mut values, mut lengths) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut lengths = Vec::new();
         for path in paths {
             values.extend_from_slice(path.as_ref());
             lengths.push(path.as_ref().len().div_ceil(channels.max(1)));
@@ -149,7 +150,8 @@ impl<T: Coordinate> Batch<T> {
 
     fn check_finite(&self) -> Result<(), Error> {
         const PIECE: usize = 1 << 16;
-        let (run, values) = (Run::default(), self.values());
+        let run = Run::default();
+        let values = self.values();
         let check = |(): &mut (), piece| if all_finite(piece) { Ok(()) } else { Err(()) };
         let stage = run.stage("checking", 0);
         if stage
@@ -159,7 +161,8 @@ impl<T: Coordinate> Batch<T> {
             return Ok(());
         }
         let index = self.values().iter().take_while(|value| value.is_finite()).count();
-        let (point, channel) = (index / self.channels, index % self.channels);
+        let point = index / self.channels;
+        let channel = index % self.channels;
         let path = self.bounds.partition_point(|&start| start <= point) - 1;
         let value = self.values()[index].widen();
         Err(Error::NotFinite { path, point: point - self.bounds[path], channel, value })
@@ -197,8 +200,8 @@ impl<T: Coordinate> Batch<T> {
     }
 
     /// The counts of paths, channels and points.
-    pub fn shape(&self) -> Shape {
-        Shape {
+    pub fn shape(&self) -> Dimensions {
+        Dimensions {
             paths: self.len(),
             channels: self.channels,
             min_length: self.lengths().min().unwrap_or(0),
@@ -266,7 +269,7 @@ impl<T: Coordinate> Batch<T> {
 
     /// Each path as one point that lists all its values. The paths must be equally long.
     pub fn flattened(&self) -> Result<Self, Error> {
-        let Shape { paths, channels, min_length, max_length } = self.shape();
+        let Dimensions { paths, channels, min_length, max_length } = self.shape();
         if min_length != max_length {
             return Err(Error::Ragged(min_length, max_length));
         }
@@ -308,6 +311,7 @@ pub(crate) fn allocate<T>(points: f64, channels: usize) -> Result<Vec<T>, Error>
     let what = || format!("{points} points of {channels} channels");
     let count =
         limits::fit::<T>(points * channels as f64, what, "use fewer lags, points or paths")?;
+    require_count("the number of channels", channels, limits::MAX_CHANNELS)?;
     Ok(Vec::with_capacity(count))
 }
 

@@ -21,7 +21,7 @@ mod transform;
 mod view;
 mod window;
 
-pub use batch::{Batch, Coordinate, Shape};
+pub use batch::{Batch, Coordinate, Dimensions};
 pub use scale::Scales;
 pub use transform::{Rebase, Transforms};
 pub use view::Path;

@@ -39,7 +39,8 @@ impl<T: Coordinate> Batch<T> {
         for path in self.iter() {
             let mut clock = vec![0.0];
             (0..path.steps()).for_each(|step| clock.push(clock[step] + step_size(path, step)));
-            let (last, mut before) = (path.steps(), 0);
+            let last = path.steps();
+            let mut before = 0;
             for point in 0..points {
                 let target = clock[last] * point as f64 / (points - 1) as f64;
                 before += clock[before + 1..].iter().take_while(|&&time| time <= target).count();

@@ -1,11 +1,12 @@
 //! Standardization of channels.
 
 use crate::{Batch, Coordinate, Error};
+use serde::{Deserialize, Serialize};
 
 /// Each channel's mean and standard deviation over all points of a batch.
 ///
 /// Fit them to the pooled sample: scales that depend on the labels would spoil a permutation test.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scales {
     /// Each channel's mean.
     pub centres: Vec<f64>,
@@ -16,7 +17,8 @@ pub struct Scales {
 impl Scales {
     /// Measures every channel, without overflow or underflow for any finite values.
     pub fn fit<T: Coordinate>(batch: &Batch<T>) -> Self {
-        let (channels, count) = (batch.channels(), batch.points() as f64);
+        let channels = batch.channels();
+        let count = batch.points() as f64;
         let fold = |step: &dyn Fn(f64, usize, f64) -> f64| {
             let mut totals = vec![0.0; channels];
             for point in batch.values().chunks_exact(channels) {

@@ -33,6 +33,12 @@ pub struct Transforms {
 }
 
 impl Transforms {
+    /// The number of channels that paths with this many have once they are transformed.
+    pub fn channels(&self, channels: usize) -> usize {
+        let copies = self.lags.saturating_add(1).saturating_mul(if self.lead_lag { 2 } else { 1 });
+        channels.saturating_mul(copies).saturating_add(usize::from(self.time))
+    }
+
     /// The transformed batch.
     pub fn apply<T: Coordinate>(&self, batch: &Batch<T>) -> Result<Batch<T>, Error> {
         let mut batch = self.rebase.map_or_else(|| Ok(batch.clone()), |how| batch.rebased(how))?;
@@ -97,7 +103,8 @@ impl<T: Coordinate> Batch<T> {
         let mut times = Vec::new();
         for path in self.iter() {
             for point in 0..=2 * path.steps() {
-                let (lead, lag) = (point.div_ceil(2), point / 2);
+                let lead = point.div_ceil(2);
+                let lag = point / 2;
                 values.extend_from_slice(path.point(lead));
                 values.extend_from_slice(path.point(lag));
                 times.push(path.time(lead).midpoint(path.time(lag)));

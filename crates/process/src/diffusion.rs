@@ -45,10 +45,8 @@ impl Simulator for Brownian {
         not_negative("the volatility", volatility)?;
         let step = step_length(horizon, steps)?;
         // The square root of the correlation matrix scales the channels' mean and the rest apart.
-        let (common, own) = (
-            (1.0 + (channels as f64 - 1.0) * correlation).max(0.0).sqrt(),
-            (1.0 - correlation).sqrt(),
-        );
+        let common = (1.0 + (channels as f64 - 1.0) * correlation).max(0.0).sqrt();
+        let own = (1.0 - correlation).sqrt();
         Ok(Box::new(move |stream, out| {
             for point in 1..=steps {
                 let (before, now) =
@@ -97,7 +95,8 @@ impl Simulator for OrnsteinUhlenbeck {
         let step = step_length(horizon, steps)?;
         let variance =
             if rate > 0.0 { -(-2.0 * rate * step).exp_m1() / (2.0 * rate) } else { step };
-        let (decay, spread) = ((-rate * step).exp(), volatility * variance.sqrt());
+        let decay = (-rate * step).exp();
+        let spread = volatility * variance.sqrt();
         Ok(Box::new(move |stream, out| {
             iterate(out, start, |value| mean + (value - mean) * decay + spread * normal(stream))
         }))
@@ -156,8 +155,10 @@ where
         )?;
         let step = step_length(self.horizon, steps * self.substeps)?;
         Ok(Box::new(move |stream, out| {
-            let (mut state, mut noise) = (self.start.clone(), vec![0.0; self.noises]);
-            let (mut drift, mut diffusion) = (vec![0.0; channels], vec![0.0; size]);
+            let mut state = self.start.clone();
+            let mut noise = vec![0.0; self.noises];
+            let mut drift = vec![0.0; channels];
+            let mut diffusion = vec![0.0; size];
             out[..channels].copy_from_slice(&state);
             for (index, point) in out.chunks_exact_mut(channels).skip(1).enumerate() {
                 for tick in index * self.substeps..(index + 1) * self.substeps {

@@ -30,8 +30,8 @@ impl Simulator for FractionalBrownian {
         let &Self { hurst, volatility, horizon } = self;
         require(hurst > 0.0 && hurst < 1.0, "the Hurst exponent", hurst, "above 0 and below 1")?;
         not_negative("the volatility", volatility)?;
-        let (half, unit) =
-            (steps.next_power_of_two(), volatility * step_length(horizon, steps)?.powf(hurst));
+        let half = steps.next_power_of_two();
+        let unit = volatility * step_length(horizon, steps)?.powf(hurst);
         let transform = RealFftPlanner::new().plan_fft_inverse(2 * half);
         let synthesize = move |mut spectrum: Vec<Complex<f64>>| {
             let mut values = transform.make_output_vec();

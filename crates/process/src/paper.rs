@@ -42,7 +42,8 @@ impl Simulator for DependentWalk {
     fn sampler(&self, _: usize) -> Result<Sampler<'_>, Error> {
         require(self.period >= 2, "the period", self.period, "at least 2")?;
         Ok(Box::new(|stream, out| {
-            let (mut count, mut product) = (0usize, 1.0);
+            let mut count = 0usize;
+            let mut product = 1.0;
             iterate(out, 0.0, |value| {
                 count += 1;
                 let step = if count.is_multiple_of(self.period) { product } else { sign(stream) };
@@ -100,7 +101,9 @@ impl Simulator for Signal {
 /// Deletes from each path a uniform number of points, from 0 to `most`, chosen uniformly. The
 /// others keep their times, and at least one stays.
 pub fn delete_ticks(batch: &Batch, most: usize, seed: u64) -> Result<Batch, Error> {
-    let (mut values, mut times, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut times = Vec::new();
+    let mut lengths = Vec::new();
     for (index, path) in (0..).zip(batch.iter()) {
         let mut stream = stream(seed, "ticks", index);
         let length = path.len() - stream.random_range(0..=most.min(path.steps()) as u64) as usize;

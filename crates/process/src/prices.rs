@@ -160,7 +160,8 @@ impl Simulator for Heston {
             let mut state = variance;
             iterate(out, start, |price| {
                 let log_returns = (0..substeps as usize).map(|_| {
-                    let (variance, shock) = (state.max(0.0), normal(stream));
+                    let variance = state.max(0.0);
+                    let shock = normal(stream);
                     let spread = (variance * step).sqrt();
                     state += rate * (mean_variance - variance) * step + vol_of_vol * spread * shock;
                     (drift - variance / 2.0) * step

@@ -42,7 +42,8 @@ pub fn brownian_rough_paths(
 fn unit_step(shape: Shape, integral: Integral, stream: &mut Stream) -> Tensor<f64> {
     let channels = shape.channels();
     let mut draw = || (0..channels).map(|_| normal(stream)).collect::<Vec<f64>>();
-    let (step, tail_slope) = (draw(), draw());
+    let step = draw();
+    let tail_slope = draw();
     let terms: Vec<[Vec<f64>; 2]> = (0..TERMS).map(|_| [draw(), draw()]).collect();
     let tail = (PI * PI / 6.0 - (1..=TERMS).map(|k| (k as f64).powi(-2)).sum::<f64>()).sqrt();
     // Half of the area between channels i and j; the other half has them swapped.

@@ -60,7 +60,8 @@ impl Simulator for Arma {
         self.ar.iter().chain(&self.ma).try_for_each(|&value| finite("a coefficient", value))?;
         finite("the mean", self.mean)?;
         not_negative("the noise", self.noise)?;
-        let (shock, mut echo) = (shocks(self.freedom)?, vec![1.0]);
+        let shock = shocks(self.freedom)?;
+        let mut echo = vec![1.0];
         while !echo.iter().rev().take(self.ar.len()).all(|value: &f64| value.abs() < FORGOTTEN) {
             require(
                 echo.len() < LONGEST_RUN_IN,
@@ -72,7 +73,8 @@ impl Simulator for Arma {
         }
         let run_in = echo.len() + self.ma.len();
         Ok(Box::new(move |stream, out| {
-            let (mut values, mut errors) = (Vec::new(), Vec::new());
+            let mut values = Vec::new();
+            let mut errors = Vec::new();
             for _ in 0..run_in + out.len() {
                 let error = self.noise * shock(stream);
                 values.push(recall(&self.ar, &values) + error + recall(&self.ma, &errors));
@@ -116,8 +118,8 @@ impl Simulator for Garch {
         not_negative("the volatility", volatility)?;
         finite("the drift", drift)?;
         require_positive("the start", start.unwrap_or(1.0))?;
-        let (shock, run_in) =
-            (shocks(freedom)?, (FORGOTTEN.log(alpha + beta) as usize).min(LONGEST_RUN_IN));
+        let shock = shocks(freedom)?;
+        let run_in = (FORGOTTEN.log(alpha + beta) as usize).min(LONGEST_RUN_IN);
         Ok(Box::new(move |stream, out| {
             let mut variance: f64 = 1.0;
             let mut next = |sum: f64| {

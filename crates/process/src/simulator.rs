@@ -36,8 +36,9 @@ pub trait Simulator {
             || format!("{paths} paths of {steps} steps"),
             "simulate fewer at a time",
         )?;
-        let (sampler, mut values, width) =
-            (self.sampler(steps)?, vec![0.0; count], (steps + 1) * channels);
+        let sampler = self.sampler(steps)?;
+        let mut values = vec![0.0; count];
+        let width = (steps + 1) * channels;
         run.fill_rows("simulating", &mut values, width, 50.0 * width as f64, |path, out| {
             sampler(&mut stream(seed, "paths", path as u64), out);
             let diverged = out.iter().position(|value| !value.is_finite());

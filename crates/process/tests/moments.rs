@@ -100,7 +100,8 @@ fn ornstein_uhlenbeck_exactly_and_as_a_users_equation() {
 
 #[test]
 fn arma_starts_stationary() {
-    let (phi, theta) = (0.9, 0.4);
+    let phi = 0.9;
+    let theta = 0.4;
     let batch = sample(
         Arma { ar: vec![phi], ma: vec![theta], freedom: Some(8.0), ..Default::default() },
         1,
@@ -115,7 +116,8 @@ fn arma_starts_stationary() {
 
 #[test]
 fn garch_starts_stationary() {
-    let (alpha, beta) = (0.15, 0.6f64);
+    let alpha = 0.15;
+    let beta = 0.6f64;
     let batch = sample(Garch { alpha, beta, volatility: 1.0, ..Default::default() }, 2);
     let rest = 1.0 - (alpha + beta).powi(2);
     let kurtosis = 3.0 * rest / (rest - 2.0 * alpha * alpha);

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use serde::de::DeserializeOwned;
 use sigmoments::Run;
-use sigmoments::run::{Progress, limits::Bytes};
+use sigmoments::run::{Choice, Progress, cause, explain, limits::Bytes};
 use sigmoments::signature::Rows;
 use sigmoments::simd::Real;
 use std::error::Error;
@@ -18,13 +18,23 @@ use std::time::Instant;
 /// The milliseconds between looks for Ctrl-C, each of which takes the GIL.
 const PATIENCE: u64 = 50;
 
+/// A setting as its keyword argument: `layout="rows"`.
+pub fn keyword(choice: &Choice) -> String {
+    let setting = choice.setting;
+    match choice.value.as_deref() {
+        None => format!("{setting}=…"),
+        Some("true") => format!("{setting}=True"),
+        Some("false") => format!("{setting}=False"),
+        Some(value) => format!("{setting}={}", serde_json::Value::from(value)),
+    }
+}
+
 /// `MemoryError` for a refused size, and otherwise `ValueError`.
 pub fn raise(error: impl Error + 'static) -> PyErr {
-    let mut causes = std::iter::successors(Some(&error as &dyn Error), |&cause| cause.source());
-    if causes.any(|cause| cause.is::<Bytes>()) {
-        PyMemoryError::new_err(error.to_string())
-    } else {
-        PyValueError::new_err(error.to_string())
+    let message = explain(&error, keyword);
+    match cause::<Bytes>(&error) {
+        Some(_) => PyMemoryError::new_err(message),
+        None => PyValueError::new_err(message),
     }
 }
 
@@ -38,8 +48,9 @@ pub fn detached<T: Send, E: Error + Send + 'static>(
     py: Python<'_>,
     work: impl FnOnce(Run<'_>) -> Result<T, E> + Send,
 ) -> PyResult<T> {
-    let (caller, began, next_look) =
-        (std::thread::current().id(), Instant::now(), AtomicU64::new(PATIENCE));
+    let caller = std::thread::current().id();
+    let began = Instant::now();
+    let next_look = AtomicU64::new(PATIENCE);
     let interruption = OnceLock::new();
     let watch = |_: Progress| {
         let now = began.elapsed().as_millis() as u64;

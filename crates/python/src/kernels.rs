@@ -15,7 +15,7 @@ fn to_array<T: Real + Element>(py: Python<'_>, matrix: DMatrix<T>) -> PyResult<B
 }
 
 #[pyclass(frozen, module = "sigmoments._native")]
-pub struct FittedKernel(kernel::FittedKernel);
+pub struct FittedKernel(pub kernel::FittedKernel);
 
 impl FittedKernel {
     fn evaluate<'py, T: Real + Element>(

@@ -1,6 +1,6 @@
 //! Samples: from arrays, tables, files and simulators.
 
-use crate::call::{detached, parse, raise};
+use crate::call::{detached, keyword, parse, raise};
 use numpy::{
     Element, PyArray1, PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadonlyArrayDyn,
     PyUntypedArrayMethods,
@@ -11,6 +11,7 @@ use sigmoments::Batch;
 use sigmoments::path::Transforms;
 use sigmoments::process::{Process, Simulator, delete_ticks};
 use sigmoments::simd::Real;
+use sigmoments::tensor::Shape;
 use sigmoments_io::{Cell, Dataset};
 use std::borrow::Cow;
 
@@ -124,7 +125,8 @@ impl Paths {
 
     /// Two samples in `f64`, with their channels and times matched.
     pub fn aligned(&self, other: &Self) -> PyResult<[Dataset; 2]> {
-        let (mut x, mut y) = (self.dataset()?.into_owned(), other.dataset()?.into_owned());
+        let mut x = self.dataset()?.into_owned();
+        let mut y = other.dataset()?.into_owned();
         (x.name, y.name) = ("x".into(), "y".into());
         x.align(&mut y).map_err(raise)?;
         Ok([x, y])
@@ -189,8 +191,10 @@ impl Paths {
         Ok(Dataset::from(self.dataset()?.paths.clone().with_times(times).map_err(raise)?).into())
     }
 
-    fn transformed(&self, transforms: &str) -> PyResult<Self> {
+    /// The paths under `transforms`, unless their signatures at `depth` would be too large.
+    fn transformed(&self, transforms: &str, depth: usize) -> PyResult<Self> {
         let transforms: Transforms = parse(transforms)?;
+        Shape::new(transforms.channels(self.channels()), depth).map_err(raise)?;
         Ok(match &self.0 {
             Floats::Single(batch) => Self(Floats::Single(transforms.apply(batch).map_err(raise)?)),
             Floats::Double(dataset) => {
@@ -227,6 +231,6 @@ impl Paths {
     fn description(&self) -> PyResult<String> {
         let dataset = self.dataset()?;
         let shape = dataset.paths.shape().to_string();
-        Ok(serde_json::json!({ "shape": shape, "channel_names": dataset.channel_names, "labels": dataset.labels, "notes": dataset.notes }).to_string())
+        Ok(serde_json::json!({ "shape": shape, "channel_names": dataset.channel_names, "labels": dataset.labels, "notes": dataset.reading(keyword) }).to_string())
     }
 }

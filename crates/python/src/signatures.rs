@@ -39,7 +39,8 @@ pub fn plain_signatures<'py>(
 ) -> PyResult<Option<Bound<'py, PyAny>>> {
     // A subclass, such as a masked array, may mean something else by its values.
     let Ok(untyped) = array.cast_exact::<PyUntypedArray>() else { return Ok(None) };
-    let (py, single) = (array.py(), untyped.ndim() == 2);
+    let py = array.py();
+    let single = untyped.ndim() == 2;
     match array.cast::<PyArrayDyn<f64>>() {
         Ok(doubles) => {
             plain_batch(doubles).map(|batch| rows(py, &batch, single, depth, order, normalize))
@@ -59,8 +60,8 @@ fn rows<'py, T: Real + Element>(
     order: Option<usize>,
     normalize: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (scheme, normalization) =
-        (scheme(batch.channels(), depth, order)?, normalize.then(Normalization::default));
+    let scheme = scheme(batch.channels(), depth, order)?;
+    let normalization = normalize.then(Normalization::default);
     filled(py, &[batch.len(), scheme.shape().size()][usize::from(single)..], |out, run| {
         scheme.signatures_into(batch, normalization.as_ref(), out, run)
     })
@@ -76,10 +77,8 @@ pub fn sliding_signatures<'py>(
     stride: usize,
 ) -> PyResult<(Bound<'py, PyAny>, Vec<usize>)> {
     with_batch!(paths, |batch| {
-        let (scheme, counts) = (
-            scheme(batch.channels(), depth, order)?,
-            Scheme::window_counts(batch, window, stride).map_err(raise)?,
-        );
+        let scheme = scheme(batch.channels(), depth, order)?;
+        let counts = Scheme::window_counts(batch, window, stride).map_err(raise)?;
         let shape = [counts.iter().sum(), scheme.shape().size()];
         Ok((
             filled(py, &shape, |out, run| scheme.sliding_into(batch, window, stride, out, run))?,
@@ -98,10 +97,8 @@ pub fn normalize<'py>(
     c: f64,
     a: f64,
 ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-    let (shape, normalization) = (
-        Shape::new(channels, depth).map_err(raise)?,
-        Normalization::new(PaperPsi::new(c, a).map_err(raise)?),
-    );
+    let shape = Shape::new(channels, depth).map_err(raise)?;
+    let normalization = Normalization::new(PaperPsi::new(c, a).map_err(raise)?);
     let mut normalized = Vec::new();
     for row in values.as_slice()?.chunks(shape.size()) {
         normalized.extend(

@@ -1,6 +1,7 @@
 //! Two-sample tests.
 
-use crate::call::{detached, parse, raise};
+use crate::call::{detached, keyword, parse, raise};
+use crate::kernels::FittedKernel;
 use crate::paths::Paths;
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
@@ -33,11 +34,17 @@ pub fn compare(
     y: &Paths,
     settings: &str,
     channel_names: Option<Vec<String>>,
+    fitted: Option<&FittedKernel>,
 ) -> PyResult<Comparison> {
-    let ([x, y], settings) = (x.aligned(y)?, parse(settings)?);
+    let settings = parse(settings)?;
+    let [x, y] = x.aligned(y)?;
     let names = channel_names.or(x.channel_names);
-    detached(py, |run| Test::new(settings).with_channel_names(names).run(&x.paths, &y.paths, run))
-        .map(Comparison)
+    let fitted = fitted.map(|kernel| kernel.0.clone());
+    detached(py, |run| {
+        let test = Test::new(settings).with_channel_names(names).with_spelling(keyword);
+        fitted.into_iter().fold(test, Test::with_fitted_kernel).run(&x.paths, &y.paths, run)
+    })
+    .map(Comparison)
 }
 
 fn embedding<'a>(

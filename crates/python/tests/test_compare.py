@@ -86,3 +86,17 @@ def test_the_gil_is_released_and_ctrl_c_interrupts():
     threading.Thread(target=lambda: (time.sleep(0.3), interrupt_main())).start()
     with pytest.raises(KeyboardInterrupt):
         sm.gram(hours_of_work, gamma=1)
+
+
+def test_a_fitted_kernel_is_not_fitted_again():
+    x, y, other = np.random.default_rng(0).normal(size=(3, 10, 8)).cumsum(2)
+    kernel = sm.Kernel("low-rank", rank=8).fit(other)
+    expected = sm.mmd(kernel.gram(np.concatenate([x, y])), 10)
+    assert sm.compare(x, y, kernel=kernel).statistic == pytest.approx(expected)
+
+
+def test_remedies_are_keywords_and_not_flags():
+    x = np.random.default_rng(0).normal(size=(10, 8))
+    with pytest.raises(ValueError, match="with window="):
+        sm.compare(x[:1], x)
+    assert 'rebase="subtract"' in str(sm.compare(x, x + 100))

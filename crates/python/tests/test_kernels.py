@@ -58,3 +58,11 @@ def test_dask_matches_one_process():
         features = client.gather(client.map(low_rank.features, parts))
     np.testing.assert_allclose(np.block(blocks), kernel.gram(CIRCLES), atol=1e-12)
     np.testing.assert_allclose(np.vstack(features), low_rank.features(CIRCLES), atol=1e-12)
+
+
+def test_a_zigzag_that_cancels_too_much_for_f32_is_still_right():
+    zigzag = np.tile(np.array([[0, 0], [3, 3]], "f4"), (5, 1))
+    settings = {"kernel": "untruncated", "state": "linear", "normalize": False}
+    gram = sm.gram(zigzag[None], **settings)
+    assert gram.dtype == np.float32
+    assert gram[0, 0] == pytest.approx(np.i0(2 * np.sqrt(18)), rel=3e-5)

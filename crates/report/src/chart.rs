@@ -115,7 +115,8 @@ impl Chart {
             .x_label_area_size(38)
             .y_label_area_size(52);
         let mut chart = builder.build_cartesian_2d(across[0]..across[1], low..high)?;
-        let (x_tick, y_tick) = (|x: &f64| tick(*x, across), |y: &f64| tick(*y, [low, high]));
+        let x_tick = |x: &f64| tick(*x, across);
+        let y_tick = |y: &f64| tick(*y, [low, high]);
         let mut mesh = chart.configure_mesh();
         mesh.x_labels(6)
             .y_labels(6)
@@ -169,7 +170,8 @@ impl Mark {
             Self::Line { points, .. } | Self::Area(points) => points.clone(),
             Self::Rule(_) => Vec::new(),
             Self::Histogram(values) => {
-                let (mut shares, width) = ([0.0; BINS], (high - low) / BINS as f64);
+                let mut shares = [0.0; BINS];
+                let width = (high - low) / BINS as f64;
                 values.iter().for_each(|value| {
                     shares[(((value - low) / width) as usize).min(BINS - 1)] +=
                         1.0 / values.len() as f64
@@ -198,8 +200,8 @@ fn extent(values: impl Iterator<Item = f64>) -> [f64; 2] {
 
 /// A tick's label, with as many digits as its axis needs.
 fn tick(value: f64, [low, high]: [f64; 2]) -> String {
-    let (magnitude, step) =
-        (low.abs().max(high.abs()).log10().floor(), ((high - low) / 6.0).log10().floor());
+    let magnitude = low.abs().max(high.abs()).log10().floor();
+    let step = ((high - low) / 6.0).log10().floor();
     if value.abs() < 1e-6 * (high - low) {
         "0".into()
     } else if (-4.0..6.0).contains(&magnitude) {
@@ -211,7 +213,8 @@ fn tick(value: f64, [low, high]: [f64; 2]) -> String {
 
 /// Several charts as one SVG element, `columns` to a row.
 pub fn panels(charts: &[Chart], columns: usize) -> String {
-    let (columns, mut svg) = (columns.max(1), String::new());
+    let columns = columns.max(1);
+    let mut svg = String::new();
     let rows = charts.len().div_ceil(columns).max(1);
     let draw = |svg: &mut String| -> Result<(), Box<dyn std::error::Error>> {
         let root = SVGBackend::with_string(svg, (PANEL.0 * columns as u32, PANEL.1 * rows as u32))

@@ -1,4 +1,5 @@
-//! What every long computation shares: progress, cancellation, size limits and seeded streams.
+//! What every long computation shares: progress, cancellation, size limits, seeded streams,
+//! and the wording of remedies and figures.
 //!
 //! The main type is [`Run`], which callers pass to anything that may take a while. It holds one
 //! callback that both hears of progress and can stop the work, so that a progress bar and Ctrl-C
@@ -13,12 +14,15 @@
 //! assert_eq!(outcome, Err(Error::Cancelled));
 //! ```
 
+pub mod figures;
 pub mod limits;
 mod progress;
+mod remedy;
 mod stream;
 mod workers;
 
 pub use progress::{Progress, Run, Stage};
+pub use remedy::{Choice, Remedy, Spelling, cause, explain};
 pub use stream::{DEFAULT_SEED, Stream, stream};
 
 /// Why work stopped, or never began.

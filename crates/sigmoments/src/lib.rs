@@ -22,48 +22,20 @@
 //!
 //! The crates below it are re-exported as modules. Each can also be a dependency on its own.
 
-mod bank;
-mod comparison;
-mod findings;
-mod pooled;
-mod settings;
-mod summary;
-mod test;
-mod wording;
+pub use sigmoments_bank::Bank;
+pub use sigmoments_inference::*;
+pub use sigmoments_path::Batch;
+pub use sigmoments_run::Run;
 
-pub use comparison::{Comparison, Method};
-pub use findings::{Direction, Finding};
-pub use settings::Settings;
-pub use summary::Kind;
-pub use test::{Test, compare};
-
+pub use sigmoments_bank as bank;
+pub use sigmoments_inference as inference;
 pub use sigmoments_kernel as kernel;
 pub use sigmoments_mmd as mmd;
 pub use sigmoments_normalization as normalization;
 pub use sigmoments_path as path;
-pub use sigmoments_path::Batch;
 pub use sigmoments_process as process;
 pub use sigmoments_run as run;
-pub use sigmoments_run::Run;
 pub use sigmoments_signature as signature;
 pub use sigmoments_simd as simd;
 pub use sigmoments_state as state;
 pub use sigmoments_tensor as tensor;
-
-/// Why two samples could not be compared.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs, reason = "each message explains its variant and fields")]
-pub enum Error {
-    #[error("in sample {sample}: {error}")]
-    Sample { sample: &'static str, error: path::Error },
-    #[error(transparent)]
-    Kernel(#[from] kernel::Error),
-    #[error(transparent)]
-    Mmd(#[from] mmd::Error),
-    #[error(transparent)]
-    Path(#[from] path::Error),
-    #[error(transparent)]
-    State(#[from] state::Error),
-    #[error(transparent)]
-    Run(#[from] run::Error),
-}

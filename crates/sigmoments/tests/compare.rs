@@ -1,7 +1,9 @@
 //! The default test on awkward samples, and what it says.
 
-use sigmoments::kernel::{DMatrix, Error as KernelError, KernelSettings, Pairs, PathKernel};
-use sigmoments::mmd::Units;
+use sigmoments::kernel::{
+    DMatrix, Error as KernelError, Family, KernelSettings, OwnError, Pairs, PathKernel,
+};
+use sigmoments::mmd::{Embedding, Statistic, Units};
 use sigmoments::path::Rebase;
 use sigmoments::process::{Brownian, DependentWalk, Garch, Simulator, Walk, delete_ticks};
 use sigmoments::{Batch, Comparison, Direction, Kind, Method, Run, Settings, Test, compare};
@@ -116,7 +118,8 @@ fn a_start_is_found_and_can_be_ignored() {
     let comparison = compare(&x, &y).unwrap();
     assert_eq!(comparison.findings[0].description, "start of channel 1: 0 in X, 5 in Y");
     assert!(
-        !kinds(&comparison).contains(&Kind::Level) && comparison.to_string().contains("--rebase"),
+        !kinds(&comparison).contains(&Kind::Level)
+            && comparison.to_string().contains("rebase = subtract"),
         "{comparison}"
     );
     assert!(
@@ -170,7 +173,8 @@ fn the_stretch_where_samples_part_is_found() {
 
 #[test]
 fn a_cycle_is_found_with_its_period_whatever_its_phase() {
-    let (walks, mut path) = (brownian(80, 1, 2), 0.0);
+    let walks = brownian(80, 1, 2);
+    let mut path = 0.0;
     let wavy = walks.map_points(1, |walk, i, out| {
         path += f64::from(i == 0);
         let angle = TAU * i as f64 / 5.0 + path;
@@ -237,7 +241,7 @@ fn tiny_samples_say_what_is_possible() {
         compare(&brownian(1, 1, 1), &brownian(9, 1, 2))
             .unwrap_err()
             .to_string()
-            .contains("--window")
+            .contains("`window`")
     );
 }
 
@@ -320,4 +324,55 @@ fn a_negative_statistic_is_explained() {
             && comparison.to_string().contains("because it is unbiased")
     );
     assert!(!comparison.to_string().contains("same"));
+}
+
+#[test]
+fn a_studentized_statistic_is_not_called_a_squared_mmd() {
+    let series = |steps, seed| draw(Walk {}, 9, steps, seed);
+    let settings = Settings {
+        window: Some(5),
+        kernel: Some(KernelSettings::default()),
+        ..Settings::default()
+    };
+    let text = with(settings, &series(20, 1), &series(40, 2)).to_string();
+    assert!(text.contains("Whole series") && text.contains("studentized"), "{text}");
+    assert!(!text.contains("squared MMD"), "{text}");
+}
+
+#[test]
+fn a_fitted_kernel_is_used_as_it_was_fitted() {
+    let settings =
+        KernelSettings { kernel: Family::LowRank, rank: Some(8), ..KernelSettings::default() };
+    let kernel = settings.fit(&brownian(10, 1, 3)).unwrap();
+    let (x, y) = (brownian(10, 1, 1), brownian(12, 1, 2));
+    let gram = kernel.gram(&x.concat(&y).unwrap(), Run::default()).unwrap();
+    let expected = Statistic::Unbiased.of(Embedding::Gram(gram.as_view()), 10).unwrap();
+    let comparison =
+        Test::default().with_fitted_kernel(kernel).run(&x, &y, Run::default()).unwrap();
+    assert!((comparison.verdict.statistic - expected).abs() < 1e-12);
+}
+
+#[test]
+fn a_bad_setting_is_refused_before_any_work() {
+    let no_work = |progress: sigmoments::run::Progress| panic!("{} began", progress.stage);
+    let settings =
+        Settings { alpha: 5.0, kernel: Some(KernelSettings::default()), ..Settings::default() };
+    let outcome =
+        Test::new(settings).run(&brownian(9, 1, 1), &brownian(9, 1, 2), Run::watched(&no_work));
+    assert!(outcome.unwrap_err().to_string().contains("alpha"));
+}
+
+struct Failing;
+
+impl PathKernel for Failing {
+    fn evaluate(&self, _: Pairs<'_, Batch>, _: Run<'_>) -> Result<DMatrix<f64>, KernelError> {
+        Err(OwnError::new(std::fmt::Error).into())
+    }
+}
+
+#[test]
+fn a_users_kernel_can_return_its_own_error() {
+    let test = Test::default().with_kernel(1.0, Failing);
+    let error = test.run(&brownian(9, 1, 1), &brownian(9, 1, 2), Run::default()).unwrap_err();
+    assert!(sigmoments::run::cause::<std::fmt::Error>(&error).is_some());
 }

@@ -7,9 +7,12 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use sigmoments_path::{Batch, Coordinate, Path};
 use sigmoments_run::stream;
+use std::f64::consts::PI;
 
 /// How many distances a median is taken over.
 const DISTANCES: usize = 4096;
+/// How many of the last bits of a sum may be rounding.
+const NOISY_BITS: u32 = 16;
 
 /// Which squared distances γ is the reciprocal median of. The choice can decide a test.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,9 +101,19 @@ fn canonical_order<T: Coordinate>(pooled: &Batch<T>) -> Vec<Path<'_, T>> {
             .map(|(value, weight)| value.widen().abs() * weight)
             .sum::<f64>()
     };
-    let mut keyed: Vec<_> = pooled.iter().map(|path| (key(&path), path)).collect();
+    // Paths on a lattice can tie, and rounding would then decide. Roots do not tie on a lattice.
+    let rounded = |path: &Path<'_, T>| key(path).to_bits() >> NOISY_BITS;
+    let tie_break = |path: &Path<'_, T>| {
+        let weighted = path
+            .values()
+            .iter()
+            .zip(2u32..)
+            .map(|(value, i)| value.widen() * (f64::from(i) + PI).sqrt());
+        weighted.sum::<f64>()
+    };
+    let mut keyed: Vec<_> = pooled.iter().map(|path| (rounded(&path), path)).collect();
     keyed.sort_by(|(a, x), (b, y)| {
-        a.total_cmp(b).then(x.values().partial_cmp(y.values()).unwrap_or(std::cmp::Ordering::Equal))
+        a.cmp(b).then_with(|| tie_break(x).total_cmp(&tie_break(y))).then(x.len().cmp(&y.len()))
     });
     keyed.into_iter().map(|(_, path)| path).collect()
 }

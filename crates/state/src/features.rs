@@ -213,8 +213,9 @@ impl<K: VectorKernel> Task<f64> for Evaluate<'_, K> {
     #[inline(always)]
     fn run<S: Isa>(self, lanes: Lanes<S, f64>) {
         let &Anchors { ref kernel, channels, count, ref values } = self.anchors;
-        let (argument, group, stride) =
-            (kernel.argument(), GROUP * lanes.width(), count.next_multiple_of(PADDING));
+        let argument = kernel.argument();
+        let group = GROUP * lanes.width();
+        let stride = count.next_multiple_of(PADDING);
         let mut tail = [0.0; PADDING];
         for (point, out) in self.points.chunks_exact(channels).zip(self.out.chunks_exact_mut(count))
         {

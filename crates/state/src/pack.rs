@@ -27,7 +27,8 @@ impl<T: Real> Points<'_, T> {
     /// Writes each span's points from `offset` on to `out`, laid out (point, channel, lane).
     #[inline(always)]
     fn copy<S: Isa>(&self, lanes: Lanes<S, T>, spans: &[Span], offset: usize, out: &mut [T]) {
-        let (width, first) = (lanes.width(), self.onward(&spans[0], offset));
+        let width = lanes.width();
+        let first = self.onward(&spans[0], offset);
         // In a Gram matrix, all lanes share their row.
         let shared =
             spans.iter().all(|span| (span.path, span.first) == (spans[0].path, spans[0].first));
@@ -61,7 +62,8 @@ impl<T: Real> Task<T> for Pack<'_, T> {
     #[inline(always)]
     fn run<S: Isa>(self, lanes: Lanes<S, T>) {
         let Self { points, spans, offsets, out } = self;
-        let (width, size) = (lanes.width(), points.channels * lanes.width());
+        let width = lanes.width();
+        let size = points.channels * lanes.width();
         let values = out.resize((offsets.len() + usize::from(points.as_steps)) * size);
         // The basepoint is no part of the path's values, so it is copied apart.
         let leading = usize::from(points.basepoint && offsets.start == 0);
@@ -79,7 +81,8 @@ impl<T: Real> Task<T> for Pack<'_, T> {
             }
             for at in (0..offsets.len() * size).step_by(width) {
                 // Halves, so that the difference comes first and still cannot overflow.
-                let (from, to) = (lanes.load(&values[at..]), lanes.load(&values[at + size..]));
+                let from = lanes.load(&values[at..]);
+                let to = lanes.load(&values[at + size..]);
                 ((to * 0.5 - from * 0.5) * scales).store(&mut values[at..]);
             }
             out.resize(offsets.len() * size);
@@ -99,7 +102,8 @@ impl<T: Real> Task<T> for Regroup<'_, T> {
 
     #[inline(always)]
     fn run<S: Isa>(self, lanes: Lanes<S, T>) {
-        let (width, size) = (lanes.width(), self.channels * lanes.width());
+        let width = lanes.width();
+        let size = self.channels * lanes.width();
         for (index, point) in self.from.chunks(size).enumerate() {
             let group = self.to[index / COLUMN_GROUP * COLUMN_GROUP * size..]
                 .chunks_exact_mut(COLUMN_GROUP * width);

@@ -47,7 +47,8 @@ pub struct Strips<'a, T> {
 impl<'a, T: Real> Strips<'a, T> {
     /// Prepares to read `lift` on vectors of `level`.
     pub fn new(lift: &'a Lift<'a, T>, level: Level) -> Self {
-        let (values, across) = (Buffer::default(), Buffer::default());
+        let values = Buffer::default();
+        let across = Buffer::default();
         Self { lift, grid: lift.source.grid(level), level, values, across, scales: Vec::new() }
     }
 
@@ -67,7 +68,8 @@ impl<'a, T: Real> Strips<'a, T> {
         let points = (column_steps.len() + extra).next_multiple_of(COLUMN_GROUP);
         let points = column_steps.start..column_steps.start + points;
         self.grid.set_columns(columns, points.clone());
-        let (stride, row_len) = (points.len() * width, column_steps.len() * width);
+        let stride = points.len() * width;
+        let row_len = column_steps.len() * width;
         self.across.resize(row_len);
         self.scales.clear();
         self.scales
@@ -75,7 +77,8 @@ impl<'a, T: Real> Strips<'a, T> {
 
         for first in (0..row_steps + extra).step_by(ROWS) {
             let count = ROWS.min(row_steps + extra - first);
-            let (values, even) = (self.values.resize(ROWS * stride), count.next_multiple_of(2));
+            let values = self.values.resize(ROWS * stride);
+            let even = count.next_multiple_of(2);
             self.grid.fill(rows, first..first + even, &mut values[..even * stride]);
             if extra == 1 {
                 if self.lift.basepoint && first == 0 {
@@ -85,7 +88,8 @@ impl<'a, T: Real> Strips<'a, T> {
                     let first_column = values.chunks_mut(stride).flat_map(|row| &mut row[..width]);
                     zero_at_origin(columns, first_column, width);
                 }
-                let (across, scales) = (&mut *self.across, &self.scales[..]);
+                let across = &mut *self.across;
+                let scales = &self.scales[..];
                 self.level.run(Differences {
                     values,
                     stride,
@@ -134,11 +138,13 @@ impl<T: Real> Task<T> for Differences<'_, T> {
 
     #[inline(always)]
     fn run<S: Isa>(self, lanes: Lanes<S, T>) {
-        let (width, scale, floor) =
-            (lanes.width(), lanes.load(self.scales), lanes.constant(self.floor));
+        let width = lanes.width();
+        let scale = lanes.load(self.scales);
+        let floor = lanes.constant(self.floor);
         // Down each column, so that only the last row's difference goes back to memory. In a short
         // strip, the spare rows hold leftovers that nobody reads.
-        let (length, mut rest) = (self.across.len() + width, self.values);
+        let length = self.across.len() + width;
+        let mut rest = self.values;
         let rows: [&mut [T]; ROWS] = std::array::from_fn(|_| {
             &mut rest.split_off_mut(..self.stride).unwrap_or_default()[..length]
         });

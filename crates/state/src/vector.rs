@@ -104,7 +104,8 @@ fn radius<T: Real>(kernel: &impl VectorKernel, path: Path<'_, T>, basepoint: boo
             let start =
                 |channel: usize| if basepoint { 0.0 } else { path.point(0)[channel].widen() };
             // Squares overflow only where the largest coordinate says as much as the norm.
-            let (mut squared, mut largest) = (0.0f64, 0.0f64);
+            let mut squared = 0.0f64;
+            let mut largest = 0.0f64;
             for point in path.points() {
                 let offsets = point.iter().enumerate().map(|(c, x)| (x.widen() - start(c)).abs());
                 squared = squared.max(offsets.clone().map(|offset| offset * offset).sum());

@@ -56,9 +56,11 @@ impl<T: Real, K: VectorKernel> Grid<T> for VectorGrid<'_, T, K> {
         self.current = kept;
         if self.packed.get(kept) != Some(&points) {
             self.columns.resize_with(self.columns.len().max(kept + 1), Buffer::default);
-            let (offsets, out) = (points.clone(), &mut self.rows);
+            let offsets = points.clone();
+            let out = &mut self.rows;
             self.level.run(Pack { points: self.points, spans, offsets, out });
-            let (channels, from) = (self.points.channels, &*self.rows);
+            let channels = self.points.channels;
+            let from = &*self.rows;
             self.level.run(Regroup { channels, from, to: self.columns[kept].resize(from.len()) });
             self.packed.truncate(kept);
             self.packed.push(points);
@@ -67,7 +69,8 @@ impl<T: Real, K: VectorKernel> Grid<T> for VectorGrid<'_, T, K> {
 
     fn fill(&mut self, spans: &[Span], points: Range<usize>, out: &mut [T]) {
         self.level.run(Pack { points: self.points, spans, offsets: points, out: &mut self.rows });
-        let (rows, columns) = (&*self.rows, &*self.columns[self.current]);
+        let rows = &*self.rows;
+        let columns = &*self.columns[self.current];
         self.level.run(Fill {
             kernel: self.kernel,
             channels: self.points.channels,
@@ -92,7 +95,8 @@ impl<T: Real, K: VectorKernel> Task<T> for Fill<'_, T, K> {
 
     #[inline(always)]
     fn run<S: Isa>(mut self, lanes: Lanes<S, T>) {
-        let (kernel, argument) = (self.kernel, self.kernel.argument());
+        let kernel = self.kernel;
+        let argument = self.kernel.argument();
         match argument {
             Argument::SquaredDistance => self.arguments(lanes, Argument::SquaredDistance),
             _ => self.arguments(lanes, Argument::InnerProduct),
@@ -108,11 +112,12 @@ impl<T: Real, K> Fill<'_, T, K> {
     /// Takes two rows against a group of columns at a time: enough sums to keep every unit busy.
     #[inline(always)]
     fn arguments<S: Isa>(&mut self, lanes: Lanes<S, T>, argument: Argument) {
-        let (width, size) = (lanes.width(), self.channels * lanes.width());
+        let width = lanes.width();
+        let size = self.channels * lanes.width();
         let stride = self.columns.len() / self.channels;
         for (two_rows, out) in self.rows.chunks(2 * size).zip(self.out.chunks_mut(2 * stride)) {
-            let ((first, second), (upper, lower)) =
-                (two_rows.split_at(size), out.split_at_mut(stride));
+            let (first, second) = two_rows.split_at(size);
+            let (upper, lower) = out.split_at_mut(stride);
             let cells = upper
                 .chunks_exact_mut(COLUMN_GROUP * width)
                 .zip(lower.chunks_exact_mut(COLUMN_GROUP * width));

@@ -37,7 +37,8 @@ pub fn bounds(setup: &Setup) -> Result<Table> {
     let times = || (0..=FINEST).map(|i| i as f64 / FINEST as f64);
     let arc: Vec<f64> = times().flat_map(|t| [(2.5 * t).cos(), (2.5 * t).sin()]).collect();
     let wave: Vec<f64> = times().flat_map(|t| [1.5 * t, 0.4 * (6.0 * t).sin()]).collect();
-    let (curves, scheme) = (Batch::from_paths(2, [arc, wave])?, Scheme::new(2, DEPTH)?);
+    let curves = Batch::from_paths(2, [arc, wave])?;
+    let scheme = Scheme::new(2, DEPTH)?;
     let signatures = |order: usize, stride: usize| -> Result<Vec<Tensor<f64>>> {
         let coarse = curves
             .iter()
@@ -49,19 +50,21 @@ pub fn bounds(setup: &Setup) -> Result<Table> {
         Ok(normalized(0)?.inner_product(&normalized(1)?)?)
     };
 
-    let (truth, mut rows) = (signatures(DEPTH, 1)?, Vec::new());
+    let truth = signatures(DEPTH, 1)?;
+    let mut rows = Vec::new();
     let mut chart =
         Chart::new("log₁₀ of the signature's error on an arc", "log₂ of the number of steps");
     for (order, colour) in [(1, Colour::Orange), (DEPTH, Colour::Blue)] {
-        let (mut errors, mut limits) = (Vec::new(), Vec::new());
+        let mut errors = Vec::new();
+        let mut limits = Vec::new();
         for steps in COARSE {
             let found = signatures(order, FINEST / steps)?;
             let bounds = [
                 euler_error_bound(curves.path(0), FINEST / steps)?,
                 euler_error_bound(curves.path(1), FINEST / steps)?,
             ];
-            let (error, kernel_error) =
-                (distance(&found[0], &truth[0]), (kernel(&found)? - kernel(&truth)?).abs());
+            let error = distance(&found[0], &truth[0]);
+            let kernel_error = (kernel(&found)? - kernel(&truth)?).abs();
             let kernel_bound = kernel_error_bound(&PaperPsi::default(), bounds);
             ensure!(
                 error <= bounds[0] && kernel_error <= kernel_bound,
@@ -104,10 +107,9 @@ pub fn rough(setup: &Setup) -> Result<Table> {
         Run::default(),
     )?;
     let truths = paths.iter().map(|path| path.signature(DEPTH)).collect::<Result<Vec<_>, _>>()?;
-    let (mut chart, mut rows) = (
-        Chart::new("log₁₀ of the error on Brownian motion", "log₂ of the number of steps"),
-        Vec::new(),
-    );
+    let mut chart =
+        Chart::new("log₁₀ of the error on Brownian motion", "log₂ of the number of steps");
+    let mut rows = Vec::new();
     for (level, colour) in [(1, Colour::Orange), (2, Colour::Blue)] {
         let error = |steps: usize| -> Result<f64> {
             let squares = paths.iter().zip(&truths).map(|(path, truth)| {

@@ -34,7 +34,8 @@ fn trial(volatilities: [f64; 2], permutations: usize, seeds: Seeds) -> Result<Ve
 }
 
 pub fn scaling(setup: &Setup) -> Result<Table> {
-    let (repeats, mut rows) = (setup.repeats(REPEATS), Vec::new());
+    let repeats = setup.repeats(REPEATS);
+    let mut rows = Vec::new();
     for (scale, theirs) in THEIRS {
         // Under the null every split of a pooled sample is a draw of the statistic.
         let pools = repeat(repeats.div_ceil(10), |seeds| trial([0.2 * scale; 2], 999, seeds))?;

@@ -61,7 +61,8 @@ fn compare(
     alternatives: &[(&str, &str, Law<'_>)],
 ) -> Result<Vec<Value>> {
     let papers_threshold = threshold(0.05, [PATHS; 2], Some([0.0, 1.0]))?;
-    let (mut rows, mut figures) = (Vec::new(), vec![Vec::new(); alternatives.len()]);
+    let mut rows = Vec::new();
+    let mut figures = vec![Vec::new(); alternatives.len()];
     let statistics = |trials: &[(Verdict, f64)]| {
         trials.iter().map(|trial| trial.0.statistic).collect::<Vec<_>>()
     };
@@ -71,10 +72,8 @@ fn compare(
             let other = repeat(setup.repeats(REPEATS), |seeds| trial(settings, [x, y], seeds))?;
             let [level, power] =
                 [&same, &other].map(|trials| share(trials, |trial| trial.0.reject));
-            let (valid, papers) = (
-                share(&other, |(verdict, valid)| verdict.statistic > *valid),
-                share(&other, |trial| trial.0.statistic > papers_threshold),
-            );
+            let valid = share(&other, |(verdict, valid)| verdict.statistic > *valid);
+            let papers = share(&other, |trial| trial.0.statistic > papers_threshold);
             rows.push(json!([description, name, level, power, valid, papers]));
             let first = &other[0].0;
             charts.extend([
@@ -113,7 +112,8 @@ fn table(setup: &Setup, title: &str, rule: &str, rows: Vec<Value>) -> Table {
 }
 
 pub fn walk(setup: &Setup) -> Result<Table> {
-    let (simple, dependent) = (sample(Walk {}), sample(DependentWalk::default()));
+    let simple = sample(Walk {});
+    let dependent = sample(DependentWalk::default());
     let plot = |title: &str, paths: Batch, colour| {
         let lines =
             paths.iter().take(30).map(|path| (0..).map(f64::from).zip(path.channel(0)).collect());
@@ -147,7 +147,8 @@ pub fn signal(setup: &Setup) -> Result<Table> {
     };
     setup.save("figure-2.svg", &panels(&[plot(0.3)?, plot(1.0)?], 2))?;
     let noise = Signal { radius: 0.0, ..Signal::default() };
-    let (shared, at_zero) = (sample(noise), sample(Signal { origin_spread: 0.0, ..noise }));
+    let shared = sample(noise);
+    let at_zero = sample(Signal { origin_spread: 0.0, ..noise });
     let alternatives: [(_, _, Law<'_>); 2] = [
         ("figure-4", "noise around a random origin", &shared),
         ("figure-4-at-zero", "noise around 0", &at_zero),

@@ -41,7 +41,8 @@ fn altered(
         }
 
         fn sampler(&self, steps: usize) -> Result<Sampler<'_>, Error> {
-            let (draw, alter) = (self.0.sampler(steps)?, &self.1);
+            let draw = self.0.sampler(steps)?;
+            let alter = &self.1;
             Ok(Box::new(move |stream, out| {
                 draw(stream, out);
                 alter(stream, out);

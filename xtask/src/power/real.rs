@@ -7,7 +7,8 @@ use sigmoments::kernel::KernelSettings;
 use sigmoments::{Batch, Run, Settings, Test};
 
 pub fn study(setup: &Setup) -> Result<Table> {
-    let (folder, repeats) = (crate::python::archive_folder()?, setup.repeats(super::REPEATS));
+    let folder = crate::python::archive_folder()?;
+    let repeats = setup.repeats(super::REPEATS);
     let gaussian = Some(KernelSettings::default());
     // With one class on both sides, these are random halvings of it.
     let cases = [

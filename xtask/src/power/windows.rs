@@ -22,7 +22,8 @@ enum Other {
 fn samples(garch: Garch, history: Batch, other: Other, seed: u64) -> Result<[Batch; 2]> {
     Ok(match other {
         Other::SecondHalf(factor) => {
-            let (values, middle) = (history.values(), history.points() / 2);
+            let values = history.values();
+            let middle = history.points() / 2;
             let later: Vec<f64> = values[middle..].iter().map(|value| factor * value).collect();
             [Batch::from_paths(1, [&values[..=middle]])?, Batch::from_paths(1, [later])?]
         }

@@ -22,7 +22,8 @@ pub(crate) struct Builder<'a> {
 impl<'a> Builder<'a> {
     /// `separator` is that of a text file. A source that has its own header gives it as line 0.
     pub fn new(options: &'a ReadOptions, separator: Option<u8>, label_first: bool) -> Self {
-        let (head, table) = (Some(Head::default()), Table::default());
+        let head = Some(Head::default());
+        let table = Table::default();
         Self {
             options,
             separator,

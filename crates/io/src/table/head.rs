@@ -199,12 +199,12 @@ impl Head {
         let Some(mut start) =
             (0..grid.len()).find(|&row| matches!(fit(&grid[row]), (1.., 0)) && !is_title(row))
         else {
-            let problem =
-                "no row of numbers was found; check the file, or give --separator and --decimal";
-            return Err(self
-                .rows
-                .last()
-                .map_or(Error::new("the table is empty"), |row| Error::new(problem).at(row.0)));
+            let problem = "no row of numbers was found";
+            return Err(self.rows.last().map_or(
+                Error::new("the table is empty")
+                    .remedy("check the file, or give {separator} and {decimal}"),
+                |row| Error::new(problem).at(row.0),
+            ));
         };
         // Rows just above that are partly numbers are data with a fault in them, or a numeric header.
         while start > 0 && fit(&grid[start - 1]).0 > 0 && grid[start - 1].len() >= grid[start].len()
@@ -237,14 +237,13 @@ impl Head {
 
     /// Whether a row of numbers names the columns, as `,0,1,2` or `id,2001,2002` do.
     fn is_numeric_header(&self, row: usize) -> Result<bool, Error> {
-        let ((line, cells), later) = (&self.rows[row], &self.rows[row + 1..]);
+        let (line, cells) = &self.rows[row];
+        let later = &self.rows[row + 1..];
         let numbers = |cells: &[Kept]| {
             cells.iter().filter_map(|cell| cell.cell().number()).collect::<Vec<f64>>()
         };
-        let (own, front) = (
-            numbers(cells),
-            cells.iter().take_while(|cell| cell.cell().number().is_none()).count(),
-        );
+        let own = numbers(cells);
+        let front = cells.iter().take_while(|cell| cell.cell().number().is_none()).count();
         let falls = front > 0 && own.is_sorted_by(|a, b| a > b);
         if later.is_empty() || own.is_empty() || !(falls || own.is_sorted_by(|a, b| a < b)) {
             return Ok(false);
@@ -293,7 +292,9 @@ impl Head {
             && is_even(&own)
             && !later.iter().any(|(_, row)| is_even(&numbers(row)))
         {
-            return Err(Error::new("this row of evenly spaced numbers may be times or data; pass --header true or --header false").at(*line));
+            return Err(Error::new("this row of evenly spaced numbers may be times or data")
+                .remedy("pass {header=true} or {header=false}")
+                .at(*line));
         }
         Ok(false)
     }
@@ -306,7 +307,8 @@ impl Head {
     ) -> Result<Option<Decimal>, Error> {
         // Cells that are numbers under one mark alone; a cell like 1,234 that is one under both;
         // and the columns that hold such cells, and those that hold bare digits.
-        let (mut votes, mut unclear) = ([0, 0], None);
+        let mut votes = [0, 0];
+        let mut unclear = None;
         let mut seen = vec![[false; 2]; kinds.len()];
         for (line, row) in &self.rows[start..] {
             for (column, cell) in
@@ -332,19 +334,20 @@ impl Head {
         }
         let Some((line, column, text)) = unclear else { return Ok(None) };
         // Beside bare hundreds, 1,234 may well be a thousand. Otherwise go by the separator.
-        let (mixed, comma) = (seen.contains(&[true, true]), text.contains(&b','));
+        let mixed = seen.contains(&[true, true]);
+        let comma = text.contains(&b',');
         match (comma, separator) {
             (false, Some(b',')) => Ok(Some(Decimal::Point)),
             (true, Some(b';')) if !mixed => Ok(Some(Decimal::Comma)),
             (false, other) if !mixed && other != Some(b';') => Ok(Some(Decimal::Point)),
             _ => {
                 let problem = format!(
-                    "{:?} may have a decimal mark or a thousands separator; pass --decimal point or --decimal comma",
+                    "{:?} may have a decimal mark or a thousands separator",
                     String::from_utf8_lossy(text)
                 );
                 Err(Error {
                     column: Some((column + 1).to_string()),
-                    ..Error::new(problem).at(line)
+                    ..Error::new(problem).remedy("pass {decimal=point} or {decimal=comma}").at(line)
                 })
             }
         }

@@ -35,7 +35,8 @@ pub(super) fn read(
         }
     }
     // Columns that this layout has no use for.
-    let (unused_ids, unused_times) = (layout != Layout::Long, layout == Layout::Rows);
+    let unused_ids = layout != Layout::Long;
+    let unused_times = layout == Layout::Rows;
     roles.others.extend(
         roles
             .ids
@@ -75,29 +76,28 @@ pub(super) fn read(
 
 fn choose(table: &Table, roles: &Roles, options: &ReadOptions) -> Result<Layout, Error> {
     let names = roles.data.iter().map(|&column| table.columns[column].name.as_str());
-    let (count, chosen, timed) =
-        (roles.data.len(), !options.columns.is_empty(), !roles.times.is_empty());
+    let count = roles.data.len();
+    let chosen = !options.columns.is_empty();
+    let timed = !roles.times.is_empty();
     let sequence =
         if table.has_header { names::sequence(names.clone()) } else { Some(Sequence::Numbers) }
             .filter(|_| count > 1);
     let spans_time = sequence == Some(Sequence::Times);
-    let unclear = |a: &str, b: &str| {
-        Err(Error::new(format!("the columns {} may be {a}, or {b}", table.titles(&roles.data))))
+    let unclear = |remedy: &'static str| {
+        let problem =
+            format!("the columns {} can be read in several ways", table.titles(&roles.data));
+        Err(Error::new(problem).remedy(remedy))
     };
-    let (series, columns, rows) = (
-        "the channels of one series (pass --layout series, or pick them with --columns)",
-        "a path each (pass --layout columns)",
-        "the points of a path in each row (pass --layout rows)",
-    );
+    let any_of_three = "pass {layout=series} if they are the channels of one series, {layout=columns} if each is a path, or {layout=rows} if each row is a path; or pick channels with {columns}";
     if options.id_column.is_some() && !spans_time && timed {
         return Ok(Layout::Long);
     }
     if roles.ids.iter().all(|&id| table.repeats(id)) && !roles.ids.is_empty() {
         return match sequence {
             Some(Sequence::Times) => Ok(Layout::Rows),
-            Some(_) if !timed && count >= MANY_COLUMNS => {
-                unclear("channels with a row per point (pass --layout long)", rows)
-            }
+            Some(_) if !timed && count >= MANY_COLUMNS => unclear(
+                "pass {layout=long} if they are channels, or {layout=rows} if each row is a path",
+            ),
             _ => Ok(Layout::Long),
         };
     }
@@ -106,12 +106,14 @@ fn choose(table: &Table, roles: &Roles, options: &ReadOptions) -> Result<Layout,
         Some(Sequence::Times) => Ok(Layout::Rows),
         Some(Sequence::Paths) => Ok(Layout::Columns),
         _ if timed && chosen => Ok(Layout::Series),
-        _ if timed => unclear(series, &format!("{columns}, or {rows}")),
+        _ if timed => unclear(any_of_three),
         None if !roles.ids.is_empty()
             && !chosen
             && names.clone().any(|name| name.contains(char::is_numeric)) =>
         {
-            unclear(rows, "partly something else (pick the points with --columns)")
+            unclear(
+                "pass {layout=rows} if all are the points of a path, or pick the points with {columns}",
+            )
         }
         _ if !roles.ids.is_empty() || roles.label.is_some() && sequence.is_some() => {
             Ok(Layout::Rows)
@@ -119,7 +121,7 @@ fn choose(table: &Table, roles: &Roles, options: &ReadOptions) -> Result<Layout,
         _ if chosen => Ok(Layout::Series),
         Some(Sequence::Numbers) => Ok(Layout::Rows),
         Some(Sequence::Other) if count >= MANY_COLUMNS => Ok(Layout::Rows),
-        _ => unclear(series, &format!("{columns}, or {rows}")),
+        _ => unclear(any_of_three),
     }
 }
 
@@ -153,8 +155,9 @@ fn by_row(
     }
     let (mut times, columns): (Vec<f64>, Vec<usize>) = order.into_iter().unzip();
     times.retain(|_| clock != Clock::Steps);
-    let (mut assembler, mut points, in_order) =
-        (Assembler::new(1, clock), Vec::new(), columns.is_sorted());
+    let mut assembler = Assembler::new(1, clock);
+    let mut points = Vec::new();
+    let in_order = columns.is_sorted();
     for row in 0..table.rows() {
         let reach = if in_order {
             columns.partition_point(|&column| column < table.row(row).len())
@@ -179,31 +182,30 @@ fn by_point(
     mut notes: Vec<String>,
 ) -> Result<Dataset, Error> {
     if layout == Layout::Long && roles.ids.is_empty() {
-        return Err(Error::new(
-            "no column says which path a row belongs to; name it with --id-column",
-        ));
+        return Err(Error::new("no column says which path a row belongs to")
+            .remedy("name it with {id_column}"));
     }
     let (clock, times) = table.times(&roles.times, options, &mut notes)?;
     let mut groups = groups(table, roles, clock, &times)?;
     check_spellings(table, roles, &groups, &times)?;
     let channels: Vec<&[usize]> =
         if layout == Layout::Columns { roles.data.chunks(1).collect() } else { vec![&roles.data] };
-    let (mut assembler, mut labels) = (
-        Assembler::new(channels[0].len(), clock),
-        Some(Vec::new()).filter(|_| layout != Layout::Columns),
-    );
-    let (mut points, mut own_times, mut reordered) = (Vec::new(), Vec::new(), false);
+    let mut assembler = Assembler::new(channels[0].len(), clock);
+    let mut labels = Some(Vec::new()).filter(|_| layout != Layout::Columns);
+    let mut points = Vec::new();
+    let mut own_times = Vec::new();
+    let mut reordered = false;
     for rows in &mut groups {
         if clock != Clock::Steps {
             check_wrap(table, roles, rows, &times)?;
             reordered |= !rows.is_sorted_by(|&a, &b| times[a] <= times[b]);
             rows.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
             if let Some(pair) = rows.windows(2).find(|pair| times[pair[0]] == times[pair[1]]) {
-                let problem = format!(
-                    "this path has the same time on line {}; remove one row, or name the column that tells paths apart with --id-column",
-                    table.lines[pair[0]]
-                );
-                return Err(table.error(table.lines[pair[1]], roles.times[0], problem));
+                let problem =
+                    format!("this path has the same time on line {}", table.lines[pair[0]]);
+                return Err(table.error(table.lines[pair[1]], roles.times[0], problem).remedy(
+                    "remove one row, or name the column that tells paths apart with {id_column}",
+                ));
             }
             own_times.clear();
             own_times.extend(rows.iter().map(|&row| times[row]));
@@ -294,8 +296,11 @@ fn groups(
     times: &[f64],
 ) -> Result<Vec<Vec<usize>>, Error> {
     let by = |keys: &[usize]| {
-        let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<usize>>::new());
-        let (mut key, mut previous, mut place) = (Vec::new(), Vec::new(), 0);
+        let mut places = HashMap::new();
+        let mut groups = Vec::<Vec<usize>>::new();
+        let mut key = Vec::new();
+        let mut previous = Vec::new();
+        let mut place = 0;
         for row in 0..table.rows() {
             key.clear();
             key.extend(keys.iter().map(|&column| table.cell(row, column).to_bits()));
@@ -327,11 +332,15 @@ fn groups(
     let restarts = |rows: &Vec<usize>| {
         clock == Clock::Steps || rows[1..].iter().any(|&row| times[row] == times[rows[0]])
     };
-    match roles.label.filter(|label| !roles.ids.is_empty() && mixes_classes(label) && groups.iter().any(restarts)) {
-        Some(label) if clock == Clock::Steps => Err(table.error(table.lines[0], label, "the class changes within an id; give each path its own id, or pass --label-column none")),
+    match roles.label.filter(|label| {
+        !roles.ids.is_empty() && mixes_classes(label) && groups.iter().any(restarts)
+    }) {
+        Some(label) if clock == Clock::Steps => Err(table
+            .error(table.lines[0], label, "the class changes within an id")
+            .remedy("give each path its own id, or pass {label_column=none}")),
         Some(label) if roles.label_is_a_guess => {
-            let problem = "an id has several rows at one time, which this column tells apart; give each variable a column of its own or, if these are classes, pass --label-column";
-            Err(table.error(table.lines[0], label, problem))
+            let problem = "an id has several rows at one time, which this column tells apart";
+            Err(table.error(table.lines[0], label, problem).remedy("give each variable a column of its own or, if these are classes, pass {label_column}"))
         }
         Some(label) => by(&[&roles.ids[..], &[label]].concat()),
         None => Ok(groups),

@@ -154,7 +154,11 @@ impl Table {
                 .map(|row| (self.lines[row], self.word(row, column)))
         };
         match own.fault.clone().or_else(|| first_word().filter(|_| own.kind == Kind::Text)) {
-            Some((line, text)) => Err(self.error(line, column, format!("{text:?} is not {expected}; correct it or leave it empty, or say which columns to read with --columns"))),
+            Some((line, text)) => {
+                Err(self.error(line, column, format!("{text:?} is not {expected}")).remedy(
+                    "correct it or leave it empty, or say which columns to read with {columns}",
+                ))
+            }
             None => Ok(()),
         }
     }

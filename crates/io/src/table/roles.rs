@@ -27,17 +27,11 @@ impl Roles {
         let find = |wanted: &Option<String>| {
             wanted.as_deref().map(|wanted| table.find(wanted)).transpose()
         };
-        let (id, time) = (find(&options.id_column)?, find(&options.time_column)?);
+        let id = find(&options.id_column)?;
+        let time = find(&options.time_column)?;
         let label = if no_label { None } else { find(&options.label_column)? };
-        // Our own simulator's column stands in for any one that is asked for.
-        let simulated =
-            table.columns.iter().map(|column| column.name.as_str()).eq(["path", "step", "value"])
-                && options.columns.len() == 1;
-        let chosen = if simulated {
-            vec![2]
-        } else {
-            options.columns.iter().map(|wanted| table.find(wanted)).collect::<Result<_, _>>()?
-        };
+        let chosen: Vec<usize> =
+            options.columns.iter().map(|wanted| table.find(wanted)).collect::<Result<_, _>>()?;
 
         let mut roles = Self {
             ids: id.into_iter().collect(),
@@ -91,7 +85,9 @@ impl Roles {
         }
         if roles.data.is_empty() {
             roles.others.iter().try_for_each(|&column| table.check(column, "a number"))?;
-            return Err(Error::new("no column holds data; name the data columns with --columns"));
+            return Err(
+                Error::new("no column holds data").remedy("name the data columns with {columns}")
+            );
         }
         roles.data.iter().try_for_each(|&column| table.check(column, "a finite number"))?;
         Ok(roles)
@@ -116,8 +112,8 @@ impl Roles {
                 break;
             }
             let values: Vec<f64> = table.values(first).take(JUDGED).collect();
-            let (whole, constant) =
-                (table.is_whole(first), values.iter().all(|&value| value == values[0]));
+            let whole = table.is_whole(first);
+            let constant = values.iter().all(|&value| value == values[0]);
             let step = values[1] - values[0];
             let counts = step != 0.0
                 && values.len() >= 4
@@ -145,7 +141,13 @@ impl Roles {
                     && !beside_fractions
                     && table.looks_like(first, rest[0])
                 {
-                    return Err(table.error(table.lines[0], first, "this column may be labels or the first point; pass --label-column 1 or --label-column none"));
+                    return Err(table
+                        .error(
+                            table.lines[0],
+                            first,
+                            "this column may be labels or the first point",
+                        )
+                        .remedy("pass {label_column=1} or {label_column=none}"));
                 }
                 self.label = Some(first);
             } else if counts
@@ -180,8 +182,8 @@ impl Roles {
                 && values.len() >= 4
                 && self.times.is_empty()
             {
-                let problem = "this column of whole numbers may be an id, a time, a label or data; name it with --id-column, --time-column or --label-column, or pass --label-column none to read it as data";
-                return Err(table.error(table.lines[0], first, problem));
+                let problem = "this column of whole numbers may be an id, a time, a label or data";
+                return Err(table.error(table.lines[0], first, problem).remedy("name it with {id_column}, {time_column} or {label_column}, or pass {label_column=none} to read it as data"));
             } else {
                 break;
             }
@@ -237,7 +239,8 @@ impl Table {
 
     /// Whether any value of `column` occurs twice.
     pub(super) fn repeats(&self, column: usize) -> bool {
-        let (mut seen, day_first) = (HashSet::new(), &self.columns[column].day_first);
+        let mut seen = HashSet::new();
+        let day_first = &self.columns[column].day_first;
         let key = |(row, value): (usize, f64)| {
             (value.to_bits(), day_first.get(row).map(|days| days.to_bits()))
         };
@@ -264,8 +267,9 @@ impl Table {
     /// Whether `column` moves one way within each group of rows that share a value of `key`, and
     /// the groups have several rows and share their values.
     fn counts_within(&self, column: usize, key: usize) -> bool {
-        let (mut last, mut directions, rows) =
-            (std::collections::HashMap::new(), HashSet::new(), self.rows().min(JUDGED));
+        let mut last = std::collections::HashMap::new();
+        let mut directions = HashSet::new();
+        let rows = self.rows().min(JUDGED);
         for (group, value) in self.values(key).zip(self.values(column)).take(rows) {
             directions.extend(
                 last.insert(group.to_bits(), value).map(|before| value.partial_cmp(&before)),

@@ -89,10 +89,8 @@ impl Table {
                 })
             }
             _ => {
-                return Err(Error::new(format!(
-                    "{} could each be the time; choose one with --time-column",
-                    self.titles(columns)
-                )));
+                return Err(Error::new(format!("{} could each be the time", self.titles(columns)))
+                    .remedy("choose one with {time_column}"));
             }
         };
         match times.iter().position(|time| time.is_nan()) {
@@ -123,21 +121,30 @@ impl Table {
         let misfit = |own: &[f64], other: &[f64]| {
             own.iter().zip(other).position(|(own, other)| own.is_nan() && !other.is_nan())
         };
-        let (dates, name) = match (
-            order,
-            misfit(&month_first, &day_first),
-            misfit(&day_first, &month_first),
-        ) {
-            (None, None, None) => {
-                return Err(self.error(self.lines[differing], column, "these dates can be read day first or month first; pass --dates day-first or --dates month-first"));
-            }
-            (None | Some(DateOrder::MonthFirst), None, _) => (month_first, "month"),
-            (None | Some(DateOrder::DayFirst), _, None) => (day_first, "day"),
-            (_, first, second) => {
-                let row = first.max(second).unwrap_or(differing);
-                return Err(self.error(self.lines[row], column, "this date has day and month in another order than was expected; write all dates alike, and check --dates"));
-            }
-        };
+        let (dates, name) =
+            match (order, misfit(&month_first, &day_first), misfit(&day_first, &month_first)) {
+                (None, None, None) => {
+                    return Err(self
+                        .error(
+                            self.lines[differing],
+                            column,
+                            "these dates can be read day first or month first",
+                        )
+                        .remedy("pass {dates=day-first} or {dates=month-first}"));
+                }
+                (None | Some(DateOrder::MonthFirst), None, _) => (month_first, "month"),
+                (None | Some(DateOrder::DayFirst), _, None) => (day_first, "day"),
+                (_, first, second) => {
+                    let row = first.max(second).unwrap_or(differing);
+                    return Err(self
+                        .error(
+                            self.lines[row],
+                            column,
+                            "this date has day and month in another order than was expected",
+                        )
+                        .remedy("write all dates alike, and check {dates}"));
+                }
+            };
         notes.push(format!("dates {name} first"));
         Ok(dates)
     }
@@ -196,9 +203,8 @@ impl Table {
                 Ok((Clock::Dates, times))
             }
             (_, Some(times), Some(same)) if times == same => Ok((Clock::Dates, times)),
-            _ => Err(Error::new(
-                "the header's dates can be read day first or month first; pass --dates day-first or --dates month-first",
-            )),
+            _ => Err(Error::new("the header's dates can be read day first or month first")
+                .remedy("pass {dates=day-first} or {dates=month-first}")),
         }
     }
 }

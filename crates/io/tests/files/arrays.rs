@@ -97,10 +97,8 @@ fn missing_values_are_padding_gaps_or_interpolated() {
 
 #[test]
 fn what_is_written_reads_back() {
-    let (folder, batch) = (
-        tempfile::tempdir().unwrap(),
-        Batch::from_paths(2, [vec![0.1, -2e-30, 3e40, 1.234], CORNER.to_vec()]).unwrap(),
-    );
+    let folder = tempfile::tempdir().unwrap();
+    let batch = Batch::from_paths(2, [vec![0.1, -2e-30, 3e40, 1.234], CORNER.to_vec()]).unwrap();
     for name in ["a.npy", "a.csv", "a.tsv"] {
         write_paths(&folder.path().join(name), &batch).unwrap();
         assert_eq!(
@@ -144,4 +142,29 @@ fn a_folder_has_a_path_per_file() {
         paths(&read(folder.path(), &ReadOptions::default()).unwrap()),
         [vec![1.5, 2., 3., 4.], vec![5.5, 6.]]
     );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_replaced_file_keeps_its_permissions() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("private.csv");
+    std::fs::write(&file, "old").unwrap();
+    std::fs::set_permissions(&file, PermissionsExt::from_mode(0o600)).unwrap();
+    write_atomically(&file, |out| out.write_all(b"new")).unwrap();
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_process_that_is_killed_while_it_writes_would_leave_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let outcome = write_atomically(&folder.path().join("out.csv"), |out| {
+        out.write_all(&[0; 100_000])?;
+        assert_eq!(folder.path().read_dir()?.count(), 0);
+        Ok(())
+    });
+    outcome.unwrap();
 }

@@ -15,7 +15,10 @@ fn read(name: &str, text: &str) -> Dataset {
 
 #[track_caller]
 fn refusal(name: &str, text: &str) -> String {
-    read_text(name, text.as_bytes(), &ReadOptions::default()).unwrap_err().to_string()
+    let error = read_text(name, text.as_bytes(), &ReadOptions::default()).unwrap_err();
+    sigmoments_run::explain(&error, |choice| {
+        format!("--{} {}", choice.setting.replace('_', "-"), choice.value.as_deref().unwrap_or(""))
+    })
 }
 
 fn paths(dataset: &Dataset) -> Vec<Vec<f64>> {

@@ -148,17 +148,15 @@ fn rows_are_sorted_within_each_path() {
 
 #[test]
 fn two_files_are_matched_by_name_and_clock() {
-    let (mut x, mut y) = (
-        read("x.csv", "id,date,a,b\n1,2024-01-01,1,2\n1,2024-01-05,3,4\n"),
-        read("y.csv", "id,step,B,A\n1,0,2,1\n1,1,4,3\n"),
-    );
+    let mut x = read("x.csv", "id,date,a,b\n1,2024-01-01,1,2\n1,2024-01-05,3,4\n");
+    let mut y = read("y.csv", "id,step,B,A\n1,0,2,1\n1,1,4,3\n");
     x.align(&mut y).unwrap();
     assert_eq!((&x.paths, x.clock), (&y.paths, Clock::Steps));
     assert!(
         x.align(&mut read("z.csv", "id,t,a,c\n1,0,1,2\n1,1,3,4\n"))
             .unwrap_err()
             .to_string()
-            .contains("--columns")
+            .contains("`columns`")
     );
 }
 

@@ -3,7 +3,7 @@
 //! A term of level m picks m steps of each path, in order, with no step more than N times. Let
 //! Bₘ[r][s] be the sum of the terms that end on r copies of the current row's step and s copies of
 //! the current column's, times r! s!. Then Bₘ₊₁[r + 1][s + 1] = Δ · Bₘ[r][s]. The entries with
-//! s = 0 are the row's state, and those with r = 0 the column's.
+//! s = 0 are the row's carry, and those with r = 0 the column's.
 
 use super::{Edges, INVERSE_FACTORIALS, Recursion, unrolled};
 use sigmoments_simd::{Arithmetic, Isa, Lanes, Level, Number, Real, Task, Vector};
@@ -23,7 +23,7 @@ impl Levels {
 }
 
 impl<T: Real> Recursion<T> for Levels {
-    fn state_sizes(&self) -> [usize; 2] {
+    fn carry_sizes(&self) -> [usize; 2] {
         [self.depth * self.order, (self.depth - 1).max(1) * self.order]
     }
 
@@ -93,10 +93,11 @@ impl<T: Real> Advance<'_, T> {
             #[inline(always)]
             |lanes| {
                 let [mut upper, mut lower] = [[[[lanes.zero(); DEPTH]; DEPTH]; 2]; 2];
-                let (upper, column) =
-                    (upper.as_flattened_mut().as_flattened_mut(), &mut [lanes.zero(); ORDER]);
+                let upper = upper.as_flattened_mut().as_flattened_mut();
+                let column = &mut [lanes.zero(); ORDER];
                 // Order 1 is bound by stores, and has registers to spare: two rows halve the stores.
-                let (levels, mut done) = (Levels { depth: DEPTH, order: ORDER }, 0);
+                let levels = Levels { depth: DEPTH, order: ORDER };
+                let mut done = 0;
                 if ORDER == 1 {
                     done = self.sweep::<S, DEPTH, 2>(
                         lanes,
@@ -112,7 +113,7 @@ impl<T: Real> Advance<'_, T> {
     }
 
     /// Does `ROWS` rows at a time from row `first`, and returns the first that is left. Each of
-    /// `rows` has room for a row's state, followed by its terms.
+    /// `rows` has room for a row's carry, followed by its terms.
     #[inline(always)]
     fn sweep<S: Isa, const DEPTH: usize, const ROWS: usize>(
         &mut self,
@@ -123,20 +124,20 @@ impl<T: Real> Advance<'_, T> {
         column: &mut [Vector<S, T>],
     ) -> usize {
         let Levels { depth, order } = levels;
-        let (width, [row_size, column_size]) =
-            (lanes.width(), Recursion::<T>::state_sizes(&levels));
-        for states in
+        let width = lanes.width();
+        let [row_size, column_size] = Recursion::<T>::carry_sizes(&levels);
+        for carries in
             self.rows[first * row_size * width..].chunks_exact_mut(ROWS * row_size * width)
         {
             for i in 0..ROWS * row_size {
-                rows[i / row_size][i % row_size] = lanes.load(&states[i * width..]);
+                rows[i / row_size][i % row_size] = lanes.load(&carries[i * width..]);
             }
             let deltas = self
                 .strip
                 .row(first)
                 .chunks_exact(width)
                 .zip(self.strip.row(first + ROWS - 1).chunks_exact(width));
-            for ((upper, lower), state) in
+            for ((upper, lower), carry) in
                 deltas.zip(self.columns.chunks_exact_mut(column_size * width))
             {
                 let deltas = [lanes.load(upper), lanes.load(lower)];
@@ -144,13 +145,11 @@ impl<T: Real> Advance<'_, T> {
                     depth,
                     #[inline(always)]
                     |below| {
-                        // The top level has no column state, and a low level uses only part of its own.
-                        let (start, used) = (
-                            below * order * width,
-                            if below + 1 < depth { order.min(below + 2) } else { 0 },
-                        );
+                        // The top level has no column carry, and a low level uses only part of its own.
+                        let start = below * order * width;
+                        let used = if below + 1 < depth { order.min(below + 2) } else { 0 };
                         for i in 0..used {
-                            column[i] = lanes.load(&state[start + i * width..]);
+                            column[i] = lanes.load(&carry[start + i * width..]);
                         }
                         unrolled::<ROWS>(
                             ROWS,
@@ -161,13 +160,13 @@ impl<T: Real> Advance<'_, T> {
                             },
                         );
                         for i in 0..used {
-                            column[i].store(&mut state[start + i * width..]);
+                            column[i].store(&mut carry[start + i * width..]);
                         }
                     },
                 );
             }
             for i in 0..ROWS * row_size {
-                rows[i / row_size][i % row_size].store(&mut states[i * width..]);
+                rows[i / row_size][i % row_size].store(&mut carries[i * width..]);
             }
             first += ROWS;
         }
@@ -192,7 +191,8 @@ impl Levels {
     ) {
         let Self { depth, order } = self;
         let corner = (depth - 1 - below) * (depth + 1);
-        let (size, row) = (order.min(below + 1), &mut row[below * order..][..order]);
+        let size = order.min(below + 1);
+        let row = &mut row[below * order..][..order];
         let is_top = below + 1 == depth;
         let kept = if is_top { 0 } else { size.min(order - 1) };
         if below == 0 {

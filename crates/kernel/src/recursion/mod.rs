@@ -1,13 +1,14 @@
 //! The recursions, each of which consumes strips of increment inner products.
 //!
-//! Every row of a grid keeps a state that moves right, and every column one that moves down. All
-//! states start at zero, and a cell whose inner product is zero adds nothing to the result.
+//! Every row of a grid keeps a *carry*, a few numbers that move right, and every
+//! column one that moves down. All
+//! carries start at zero, and a cell whose inner product is zero adds nothing to the result.
 
 mod goursat;
 mod levels;
 mod trapezoid;
 
-pub(crate) use goursat::{DEGREES, Goursat};
+pub(crate) use goursat::{DEGREES, Goursat, Solution};
 pub(crate) use levels::Levels;
 pub(crate) use trapezoid::Trapezoid;
 
@@ -16,35 +17,35 @@ use sigmoments_simd::{Level, Real};
 use sigmoments_state::Strip;
 
 pub(crate) trait Recursion<T>: Sync {
-    /// The number of values in a row's state, and in a column's.
-    fn state_sizes(&self) -> [usize; 2];
+    /// The number of values in a row's carry, and in a column's.
+    fn carry_sizes(&self) -> [usize; 2];
     /// The number of results for a pair.
     fn outputs(&self) -> usize;
     /// About how many arithmetic operations a cell takes.
     fn cell_cost(&self) -> f64;
-    /// Takes the states of the strip's rows and columns across it. Each value is a vector.
+    /// Takes the carries of the strip's rows and columns across it. Each value is a vector.
     fn advance(&self, level: Level, strip: Strip<'_, T>, rows: &mut [T], columns: &mut [T]);
-    /// Reads a pair's results from its final states.
+    /// Reads a pair's results from its final carries.
     fn finish(&self, edges: Edges<'_, T>, out: &mut [f64]);
 }
 
-/// One lane of the states along the right and bottom edges of a grid.
+/// One lane of the carries along the right and bottom edges of a grid.
 #[derive(Clone, Copy)]
 pub(crate) struct Edges<'a, T> {
     pub rows: &'a [T],
     pub columns: &'a [T],
-    /// The sum of the rows' states.
+    /// The sum of the rows' carries.
     pub total: &'a [f64],
     pub lane: usize,
     pub width: usize,
 }
 
 impl<T: Real> Edges<'_, T> {
-    /// The value at `index` in each of `states`, which hold `size` values apiece.
-    fn read(self, states: &[T], size: usize, index: usize) -> impl Iterator<Item = f64> {
-        states
+    /// The value at `index` in each of `carries`, which hold `size` values apiece.
+    fn read(self, carries: &[T], size: usize, index: usize) -> impl Iterator<Item = f64> {
+        carries
             .chunks_exact(size * self.width)
-            .map(move |state| state[index * self.width + self.lane].into())
+            .map(move |carry| carry[index * self.width + self.lane].into())
     }
 
     /// The sum over the rows of the value at `index`.
@@ -55,7 +56,8 @@ impl<T: Real> Edges<'_, T> {
 
 /// 1/n!.
 const INVERSE_FACTORIALS: [f64; MAX_DEPTH + 1] = {
-    let (mut table, mut n) = ([1.0; MAX_DEPTH + 1], 1);
+    let mut table = [1.0; MAX_DEPTH + 1];
+    let mut n = 1;
     while n <= MAX_DEPTH {
         table[n] = table[n - 1] / n as f64;
         n += 1;
@@ -64,7 +66,7 @@ const INVERSE_FACTORIALS: [f64; MAX_DEPTH + 1] = {
 };
 
 /// `for i in 0..count`, written out if `COUNT` is a small, nonzero copy of `count`. The compiler
-/// will not unroll a loop around other loops, and only then can states stay in registers.
+/// will not unroll a loop around other loops, and only then can carries stay in registers.
 #[inline(always)]
 fn unrolled<const COUNT: usize>(count: usize, mut body: impl FnMut(usize)) {
     if const { COUNT == 0 || COUNT > 10 } {

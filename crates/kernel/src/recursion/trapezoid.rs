@@ -6,8 +6,8 @@ use sigmoments_state::Strip;
 
 /// Gives ln K at `depth`.
 ///
-/// For each level, a row's state is its share of the integral so far, and the sum of K − 1 at the
-/// two ends of its current edge. The columns' states are planes: for each level below the top, the
+/// For each level, a row's carry is its share of the integral so far, and the sum of K − 1 at the
+/// two ends of its current edge. The columns' carries are planes: for each level below the top, the
 /// integral, and K − 1 along the bottom; and last, as scratch, that sum for each right edge.
 #[derive(Clone, Copy)]
 pub(crate) struct Trapezoid {
@@ -15,7 +15,7 @@ pub(crate) struct Trapezoid {
 }
 
 impl<T: Real> Recursion<T> for Trapezoid {
-    fn state_sizes(&self) -> [usize; 2] {
+    fn carry_sizes(&self) -> [usize; 2] {
         [2 * self.depth, 2 * self.depth - 1]
     }
 
@@ -48,15 +48,17 @@ impl<T: Real> Task<T> for Advance<'_, T> {
 
     #[inline(always)]
     fn run<S: Isa>(self, lanes: Lanes<S, T>) {
-        let (width, plane) = (lanes.width(), self.strip.row_len);
+        let width = lanes.width();
+        let plane = self.strip.row_len;
         let (planes, edges) = self.columns.split_at_mut(2 * (self.depth - 1) * plane);
         for (index, row) in self.rows.chunks_exact_mut(2 * self.depth * width).enumerate() {
             // K₀ = 1.
             edges.fill(T::zero());
             let mut planes = planes.chunks_exact_mut(2 * plane);
             // A level at a time along the row, so that the exponentials do not wait for each other.
-            for state in row.chunks_exact_mut(2 * width) {
-                let (mut share, mut left) = (lanes.load(state), lanes.load(&state[width..]));
+            for carry in row.chunks_exact_mut(2 * width) {
+                let mut share = lanes.load(carry);
+                let mut left = lanes.load(&carry[width..]);
                 for (delta, edge) in
                     self.strip.row(index).chunks_exact(width).zip(edges.chunks_exact_mut(width))
                 {
@@ -67,8 +69,8 @@ impl<T: Real> Task<T> for Advance<'_, T> {
                     share.store(edge);
                     left = right;
                 }
-                share.store(state);
-                left.store(&mut state[width..]);
+                share.store(carry);
+                left.store(&mut carry[width..]);
                 let Some(planes) = planes.next() else { break };
                 let (integrals, bottom) = planes.split_at_mut(plane);
                 let whole = plane / (4 * width) * (4 * width);

@@ -2,7 +2,7 @@
 //!
 //! The rows are cut into *bands*, and a band into one *track* for each lane. The columns are cut
 //! into tiles. Each lane runs along its track one tile behind the lane above, from which it takes
-//! the columns' states. The last lane sends them on to the next band, which another thread may run.
+//! the columns' carries. The last lane sends them on to the next band, which another thread may run.
 
 use super::{BLOCK, Job, Worker};
 use crate::Error;
@@ -42,17 +42,18 @@ struct Band<'a, T> {
     pair: Pair,
     cuts: Cuts,
     first_row: usize,
-    /// The columns' states, a tile at a time. The top band is sent none.
+    /// The columns' carries, a tile at a time. The top band is sent none.
     above: Receiver<Vec<T>>,
     below: Sender<Vec<T>>,
-    /// The place for its rows' final states.
+    /// The place for its rows' final carries.
     rows: &'a mut [T],
 }
 
 impl<T: Real> Job<'_, T> {
     /// Whether `pairs` are done sooner in bands than with a pair to a lane.
     pub(super) fn bands_pay(self, pairs: &[Pair]) -> bool {
-        let (sweep, width) = (self.sweep, self.width());
+        let sweep = self.sweep;
+        let width = self.width();
         let work = |[rows, columns]: [usize; 2]| ((rows + MARGIN) * (columns + MARGIN)) as f64;
         let in_bands = pairs.chunks(1).flat_map(|pair| {
             let Cuts { bands, tiles, size } = Cuts::new(sweep.enclosing(pair), width);
@@ -63,14 +64,17 @@ impl<T: Real> Job<'_, T> {
     }
 
     pub(super) fn by_bands(self, pairs: &[Pair], out: &mut [f64]) -> Result<(), Error> {
-        let (sweep, width) = (self.sweep, self.width());
+        let sweep = self.sweep;
+        let width = self.width();
         let mut right_edges = vec![Vec::new(); pairs.len()];
-        let (mut bands, mut bottom_edges) = (Vec::new(), Vec::new());
+        let mut bands = Vec::new();
+        let mut bottom_edges = Vec::new();
         for (&pair, edge) in pairs.iter().zip(&mut right_edges) {
             let cuts = Cuts::new(sweep.enclosing(&[pair]), width);
-            let (height, (_, mut above)) = (cuts.size[0] * width, channel());
-            edge.resize(cuts.bands * height * self.state_sizes()[0], T::zero());
-            for (index, rows) in edge.chunks_mut(height * self.state_sizes()[0]).enumerate() {
+            let height = cuts.size[0] * width;
+            let (_, mut above) = channel();
+            edge.resize(cuts.bands * height * self.carry_sizes()[0], T::zero());
+            for (index, rows) in edge.chunks_mut(height * self.carry_sizes()[0]).enumerate() {
                 let (below, next) = channel();
                 bands.push(Band { pair, cuts, first_row: index * height, above, below, rows });
                 above = next;
@@ -96,10 +100,11 @@ impl<T: Real> Job<'_, T> {
 
     fn run_band(self, worker: &mut Worker<'_, T>, band: Band<'_, T>) -> Result<(), Error> {
         let Band { pair, cuts: Cuts { bands, tiles, size }, first_row, above, below, rows } = band;
-        let (width, mut tracks) = (self.width(), rows.chunks_mut(size[0] * self.state_sizes()[0]));
+        let width = self.width();
+        let mut tracks = rows.chunks_mut(size[0] * self.carry_sizes()[0]);
         self.begin(worker, size);
         for turn in 0..tiles + width - 1 {
-            // In a (value, lane) layout, a shift by one hands every lane's states to the next.
+            // In a (value, lane) layout, a shift by one hands every lane's carries to the next.
             let columns = &mut *worker.columns;
             columns.copy_within(..columns.len() - 1, 1);
             let arriving =
@@ -119,8 +124,8 @@ impl<T: Real> Job<'_, T> {
                 below.send(leaving.collect()).ok();
             }
             if let Some(finished) = turn.checked_sub(tiles - 1) {
-                let states = worker.rows[finished..].iter().step_by(width);
-                tracks.next().into_iter().flatten().zip(states).for_each(|(to, &from)| *to = from);
+                let carries = worker.rows[finished..].iter().step_by(width);
+                tracks.next().into_iter().flatten().zip(carries).for_each(|(to, &from)| *to = from);
             }
             self.sweep.stage.advance(if turn < tiles {
                 self.sweep.cells(&pair) / (bands * tiles)

@@ -12,7 +12,7 @@ use sigmoments_run::{Run, Stage};
 use sigmoments_simd::{Buffer, Level, Real};
 use sigmoments_state::{Lift, Span, Strip, Strips};
 
-/// The most columns in a block, which with its states then stays in the first-level cache.
+/// The most columns in a block, which with its carries then stays in the first-level cache.
 const BLOCK: usize = 63;
 /// About how many arithmetic operations a thread takes at a time.
 const TASK_COST: f64 = 1e6;
@@ -99,9 +99,9 @@ impl<'a, T: Real> Job<'a, T> {
         self.sweep.lift.cell_cost() + self.recursion.cell_cost() * self.refinement.pow(2) as f64
     }
 
-    /// The state values of one step of the rows, and of the columns.
-    fn state_sizes(self) -> [usize; 2] {
-        self.recursion.state_sizes().map(|size| size * self.refinement)
+    /// The carry values of one step of the rows, and of the columns.
+    fn carry_sizes(self) -> [usize; 2] {
+        self.recursion.carry_sizes().map(|size| size * self.refinement)
     }
 
     fn span(self, path: usize, first: usize) -> Span {
@@ -119,34 +119,37 @@ impl<'a, T: Real> Job<'a, T> {
         }
     }
 
-    /// Gives the worker zero states for a grid of `size` steps.
+    /// Gives the worker zero carries for a grid of `size` steps.
     fn begin(self, worker: &mut Worker<'_, T>, size: [usize; 2]) {
-        worker.rows.zeroed(size[0] * self.state_sizes()[0] * self.width());
-        worker.columns.zeroed(size[1] * self.state_sizes()[1] * self.width());
+        worker.rows.zeroed(size[0] * self.carry_sizes()[0] * self.width());
+        worker.columns.zeroed(size[1] * self.carry_sizes()[1] * self.width());
     }
 
-    /// Takes the worker's states across a grid of `size` steps, one block of columns after another.
+    /// Takes the worker's carries across a grid of `size` steps, one block of columns after another.
     fn cross(self, worker: &mut Worker<'_, T>, size: [usize; 2]) -> Result<(), Error> {
-        let (level, width, refinement) = (self.sweep.level, self.width(), self.refinement);
-        let [row_state, column_state] = self.state_sizes().map(|size| size * width);
+        let level = self.sweep.level;
+        let width = self.width();
+        let refinement = self.refinement;
+        let [row_carry, column_carry] = self.carry_sizes().map(|size| size * width);
         // Even blocks, each with a multiple of four points.
         let blocks = size[1].div_ceil((BLOCK / refinement).max(3)).max(1);
         let block = (size[1].div_ceil(blocks) + 1).next_multiple_of(4) - 1;
         for first in (0..size[1]).step_by(block) {
             let steps = first..size[1].min(first + block);
-            let columns = &mut worker.columns[steps.start * column_state..steps.end * column_state];
-            let (mut rows, refined) = (&mut *worker.rows, &mut worker.refined);
+            let columns = &mut worker.columns[steps.start * column_carry..steps.end * column_carry];
+            let mut rows = &mut *worker.rows;
+            let refined = &mut worker.refined;
             worker.strips.for_each(
                 &worker.spans[0],
                 size[0],
                 &worker.spans[1],
                 steps,
                 &mut |strip| {
-                    let rows = rows.split_off_mut(..strip.rows * row_state).unwrap_or_default();
+                    let rows = rows.split_off_mut(..strip.rows * row_carry).unwrap_or_default();
                     if refinement == 1 {
                         return self.recursion.advance(level, strip, rows, columns);
                     }
-                    for (index, rows) in rows.chunks_exact_mut(row_state).enumerate() {
+                    for (index, rows) in rows.chunks_exact_mut(row_carry).enumerate() {
                         let values = refined.resize(strip.row_len * refinement);
                         let cells = strip
                             .row(index)
@@ -169,11 +172,11 @@ impl<'a, T: Real> Job<'a, T> {
         Ok(())
     }
 
-    /// Reads the results of each of `width` lanes from the final states of the rows and columns.
+    /// Reads the results of each of `width` lanes from the final carries of the rows and columns.
     fn finish(self, [rows, columns]: [&[T]; 2], width: usize, out: &mut [f64]) {
-        let total = &mut vec![0.0; self.recursion.state_sizes()[0] * width];
-        for state in rows.chunks_exact(total.len()) {
-            total.iter_mut().zip(state).for_each(|(sum, &value)| *sum += value.into());
+        let total = &mut vec![0.0; self.recursion.carry_sizes()[0] * width];
+        for carry in rows.chunks_exact(total.len()) {
+            total.iter_mut().zip(carry).for_each(|(sum, &value)| *sum += value.into());
         }
         for (lane, out) in out.chunks_exact_mut(self.recursion.outputs()).enumerate() {
             self.recursion.finish(Edges { rows, columns, total, lane, width }, out);
@@ -181,7 +184,9 @@ impl<'a, T: Real> Job<'a, T> {
     }
 
     fn by_pairs(self, pairs: &[Pair], out: &mut [f64]) -> Result<(), Error> {
-        let (sweep, width, outputs) = (self.sweep, self.width(), self.recursion.outputs());
+        let sweep = self.sweep;
+        let width = self.width();
+        let outputs = self.recursion.outputs();
         let cells = |pairs: &[Pair]| pairs.iter().map(|pair| sweep.cells(pair)).sum::<usize>();
         let cost = (cells(pairs) + 10 * pairs.len()) as f64 * self.cell_cost();
         let per_task =

@@ -113,7 +113,8 @@ fn median_rules_ignore_order_and_zeros() {
 
 #[test]
 fn bad_settings_are_errors() {
-    let (batch, default) = (walks(1, &[3], 1.0), KernelSettings::default());
+    let batch = walks(1, &[3], 1.0);
+    let default = KernelSettings::default();
     let outcome = |settings: KernelSettings| {
         settings
             .fit(&batch)

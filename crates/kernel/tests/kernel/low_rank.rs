@@ -51,7 +51,8 @@ fn low_rank_kernels_converge_to_the_exact_one() {
 
 #[test]
 fn fourier_features_follow_each_spectrum() {
-    let (gamma, points) = (0.8, [0.1, -0.4, 0.9, 0.3]);
+    let gamma = 0.8;
+    let points = [0.1, -0.4, 0.9, 0.3];
     let states = [
         State::Gauss { gamma },
         State::Laplace { gamma },
@@ -75,8 +76,8 @@ fn fourier_features_follow_each_spectrum() {
 #[test]
 fn features_give_the_gram_matrix_at_any_scale() {
     for size in [1.0, 1e150] {
-        let (batch, kernel) =
-            (walks(1, &[300, 4, 9], size), LowRankKernel::linear(1, 4, 16, 1).unwrap());
+        let batch = walks(1, &[300, 4, 9], size);
+        let kernel = LowRankKernel::linear(1, 4, 16, 1).unwrap();
         let features = kernel.features(&batch, Run::default()).unwrap().unwrap();
         assert_close(&(&features * features.transpose()), &gram(&kernel, &batch), 1e-12);
         // In one channel, projecting on signs loses nothing.

@@ -5,6 +5,7 @@ mod low_rank;
 mod naive;
 mod reference;
 mod solvers;
+mod zigzags;
 
 use rand::RngExt;
 use sigmoments_kernel::{DMatrix, PathKernel};

@@ -96,7 +96,8 @@ fn every_state_kernel_level_and_float_matches_a_naive_loop() {
 
 #[test]
 fn a_long_path_shared_among_lanes_and_threads_matches_a_naive_loop() {
-    let (long, short) = (walks(3, &[3300], 0.5), walks(3, &[150], 0.5));
+    let long = walks(3, &[3300], 0.5);
+    let short = walks(3, &[150], 0.5);
     for (x, y) in [(&long, &short), (&short, &long)] {
         for (state, basepoint) in
             [(State::Gauss { gamma: 0.7 }, true), (LINEAR_BY_RECURSION, false)]
@@ -150,7 +151,8 @@ proptest! {
         depth in 1..13usize,
         basepoint: bool,
     ) {
-        let (batch, state) = (walks(channels, &lengths, 0.5), State::Gauss { gamma: 0.7 });
+        let batch = walks(channels, &lengths, 0.5);
+        let state = State::Gauss { gamma: 0.7 };
         let expected = DMatrix::from_fn(batch.len(), batch.len(), |i, j| naive(state, depth, basepoint, batch.path(i), batch.path(j)));
         let kernel = SignatureKernel::new(state, depth).unwrap().with_order(1).unwrap();
         let kernel = kernel.with_normalization(None).with_basepoint(basepoint);
@@ -223,8 +225,8 @@ fn a_kernel_on_letters_is_the_linear_kernel_on_indicators() {
 
 #[test]
 fn the_moment_kernel_is_a_power_series() {
-    let (states, state) =
-        (Batch::from_paths(2, [[0.3, -1.0], [2.0, 0.5]]).unwrap(), State::Gauss { gamma: 0.2 });
+    let states = Batch::from_paths(2, [[0.3, -1.0], [2.0, 0.5]]).unwrap();
+    let state = State::Gauss { gamma: 0.2 };
     let kappa = textbook(state, states.path(0).values(), states.path(1).values());
     let kernel = MomentKernel::new(state, 3).unwrap();
     assert!(

@@ -55,8 +55,8 @@ fn truncated_kernels_and_their_mmd() {
 #[test]
 fn untruncated_kernels() {
     at_each_level(|batch, file| {
-        let (kernel, case) =
-            (UntruncatedKernel::new(State::Linear, 1e-8).unwrap(), &file["untruncated_linear"]);
+        let kernel = UntruncatedKernel::new(State::Linear, 1e-8).unwrap();
+        let case = &file["untruncated_linear"];
         assert_close(&gram(&kernel, batch), &matrix(&case["normalized_gram"]), 1e-7);
         assert_close(&gram(&kernel.with_normalization(None), batch), &matrix(&case["gram"]), 1e-7);
     });

@@ -3,29 +3,74 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from typing import Any, Literal
 
 from . import _native
 from ._convert import Array, sample, to_json
 
 # The version of a pickled kernel's state.
-_FORMAT = 1
+_FORMAT = 2
+
+Family = Literal["signature", "untruncated", "branched", "low-rank", "flat"]
+State = Literal[
+    "gauss", "linear", "polynomial", "laplace", "matern32", "matern52", "rational-quadratic"
+]
 
 
 class Kernel:
     """A kernel on paths. It pickles, fitted or not, and serves as the ``kernel`` of an ``SVC``.
 
-    ``kernel`` is ``signature``, ``untruncated``, ``branched``, ``low-rank`` or ``flat``. The
-    settings are the command line's kernel flags: ``state``, ``gamma``, ``bandwidth``, ``depth``,
-    ``order``, ``normalize``, ``lags``, ``time``, ``lead_lag``, ``basepoint``, ``tolerance``,
-    ``refinement``, ``rank``, ``approximation``, ``seed``, ``degree``, ``offset`` and ``shape``.
+    The keywords are the command line's kernel flags. One that is left out takes its default, and
+    one that the chosen kernel would ignore is an error.
 
     A gamma that is not given, and a low-rank kernel's landmarks, come from data: from that given to
     :meth:`fit` or, without it, from each call's own.
     """
 
-    def __init__(self, kernel: str = "signature", **settings: Any) -> None:
-        self._settings = to_json(kernel=kernel, **settings)
+    def __init__(
+        self,
+        kernel: Family = "signature",
+        *,
+        state: State | None = None,
+        gamma: float | None = None,
+        bandwidth: Literal["consecutive", "pooled"] | None = None,
+        degree: int | None = None,
+        offset: float | None = None,
+        shape: float | None = None,
+        depth: int | None = None,
+        order: int | None = None,
+        tolerance: float | None = None,
+        refinement: int | None = None,
+        rank: int | None = None,
+        approximation: Literal["nystrom", "fourier"] | None = None,
+        seed: int | None = None,
+        lead_lag: bool | None = None,
+        lags: int | None = None,
+        time: bool | None = None,
+        basepoint: bool | None = None,
+        normalize: bool | None = None,
+    ) -> None:
+        self._settings = to_json(
+            kernel=kernel,
+            state=state,
+            gamma=gamma,
+            bandwidth=bandwidth,
+            degree=degree,
+            offset=offset,
+            shape=shape,
+            depth=depth,
+            order=order,
+            tolerance=tolerance,
+            refinement=refinement,
+            rank=rank,
+            approximation=approximation,
+            seed=seed,
+            lead_lag=lead_lag,
+            lags=lags,
+            time=time,
+            basepoint=basepoint,
+            normalize=normalize,
+        )
         self._fitted: _native.FittedKernel | None = None
 
     def fit(self, x: Any, y: Any = None) -> Kernel:
@@ -73,11 +118,22 @@ class Kernel:
         if state["format"] > _FORMAT:
             raise ValueError("this kernel was saved by a later sigmoments; upgrade the package")
         self._settings = state["settings"]
+        if state["format"] == 1:
+            self._settings = _without_ignored(self._settings)
         self._fitted = state["fitted"] and _native.FittedKernel(state["fitted"])
 
     def __repr__(self) -> str:
         given = json.loads(self._settings)
         return f"Kernel({', '.join(f'{name}={value!r}' for name, value in given.items())})"
+
+
+def _without_ignored(settings: str) -> str:
+    """Format 1 could hold a setting that another one overrode, which is now an error."""
+    given = json.loads(settings)
+    for ignored, overriding in (("bandwidth", "gamma"), ("tolerance", "refinement")):
+        if overriding in given:
+            given.pop(ignored, None)
+    return json.dumps(given)
 
 
 def _other(x: Any, y: Any) -> _native.Paths | None:

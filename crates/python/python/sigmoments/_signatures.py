@@ -22,7 +22,7 @@ def _basis(channels: int, depth: int, coordinates: Coordinates) -> _native.Basis
     return _native.Basis(channels, depth, coordinates == "words")
 
 
-def _paths(x: Any, transforms: dict[str, Any]) -> tuple[_native.Paths, bool]:
+def _paths(x: Any, depth: int, transforms: dict[str, Any]) -> tuple[_native.Paths, bool]:
     """The transformed paths, and whether they were given as a single one."""
     if isinstance(x, list | tuple) and all(np.ndim(point) == 0 for point in x[:1]):
         x = np.asarray(x)
@@ -32,7 +32,7 @@ def _paths(x: Any, transforms: dict[str, Any]) -> tuple[_native.Paths, bool]:
         x = floats(x)
     single = isinstance(x, np.ndarray) and x.ndim in (1, 2) and x.dtype != object
     paths = sample(x[None] if single else x)
-    return paths.transformed(to_json(**transforms)) if transforms else paths, single
+    return paths.transformed(to_json(**transforms), depth) if transforms else paths, single
 
 
 def _rows(values: Any, width: int) -> Array:
@@ -56,7 +56,7 @@ def signature(
         rows = None if transforms else _native.plain_signatures(x, depth, order, normalize)
         if rows is not None:
             return rows
-        paths, single = _paths(x, transforms)
+        paths, single = _paths(x, depth, transforms)
         rows = _native.signatures(paths, depth, order, normalize)
     except OverflowError as error:
         raise out_of_range(error) from None
@@ -68,7 +68,7 @@ def log_signature(
     x: Any, depth: int, *, coordinates: Coordinates = "brackets", **transforms: Any
 ) -> Array:
     """The log-signature of each path, with a coordinate per Lyndon word."""
-    paths, single = _paths(x, transforms)
+    paths, single = _paths(x, depth, transforms)
     rows = _basis(paths.channels(), depth, coordinates).log_signatures(paths)
     return rows[0] if single else rows
 
@@ -97,7 +97,7 @@ def branched_signature(x: Any, depth: int, *, ito: bool = False, **transforms: A
 
     With ``ito``, each integrand is held at the start of its step.
     """
-    paths, single = _paths(x, transforms)
+    paths, single = _paths(x, depth, transforms)
     rows = _trees(paths.channels(), depth).signatures(paths, ito)
     return rows[0] if single else rows
 
@@ -116,7 +116,7 @@ def sliding_signature(
 
     Paths of unequal length give a list.
     """
-    paths, single = _paths(x, transforms)
+    paths, single = _paths(x, depth, transforms)
     rows, counts = _native.sliding_signatures(paths, depth, order, window, stride)
     if len(set(counts)) > 1:
         return np.split(rows, np.cumsum(counts[:-1]))

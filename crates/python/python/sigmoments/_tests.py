@@ -46,7 +46,7 @@ class Comparison:
         self.p_value: float = fields["p_value"]
         #: Whether the p-value is at most alpha.
         self.reject: bool = fields["reject"]
-        #: The fused score or, for a single kernel, the unbiased squared MMD.
+        #: The fused score or, for a single kernel, what ``to_dict()['statistic_kind']`` names.
         self.statistic: float = fields["statistic"]
         #: If the test rejects, how the samples differ, largest effect first.
         self.findings = [Finding(**finding) for finding in fields["findings"]]
@@ -99,7 +99,7 @@ def compare(
     ``window`` cuts each series into windows of that many steps, and allows for their dependence;
     ``block`` fixes how many neighbours are permuted together. ``rebase`` makes the test blind to
     where paths start, and ``ignore_speed`` to how fast they run. With ``kernel``, exactly that
-    kernel is used.
+    kernel is used: as it was fitted or, if it was not, fitted to both samples pooled.
     """
     settings = to_json(
         seed=seed,
@@ -113,7 +113,8 @@ def compare(
         kernel=None if kernel is None else _kernel_settings(kernel, seed),
     )
     names = None if channel_names is None else list(channel_names)
-    return Comparison(_native.compare(sample(x), sample(y), settings, names))
+    fitted = None if kernel is None else kernel._fitted
+    return Comparison(_native.compare(sample(x), sample(y), settings, names, fitted))
 
 
 def _kernel_settings(kernel: Kernel, seed: int | None) -> dict[str, Any]:

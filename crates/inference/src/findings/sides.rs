@@ -1,0 +1,88 @@
+//! Plain statistics of one number per path, between the two sides of a test.
+
+use super::finding::LARGEST_EFFECT;
+use sigmoments_bank::NEGLIGIBLE;
+use sigmoments_bank::robust::moments;
+
+/// A difference within this many standard errors may well be chance.
+const NOISE_DEVIATIONS: f64 = 2.5;
+/// Two summaries are clearly related if their correlation within the samples is above this.
+const RELATED: f64 = 0.3;
+
+/// Which paths are on the first side.
+pub(super) struct Sides {
+    in_first: Vec<bool>,
+    /// The standard error of an effect.
+    pub error: f64,
+}
+
+/// How the second side stands to the first.
+#[derive(Clone, Copy)]
+pub(super) struct Gap {
+    /// The second's mean less the first's.
+    pub difference: f64,
+    /// The standard deviation within the sides.
+    pub within: f64,
+}
+
+impl Sides {
+    pub fn new(in_first: Vec<bool>) -> Self {
+        let first = in_first.iter().filter(|&&inside| inside).count();
+        let error = (1.0 / first as f64 + 1.0 / (in_first.len() - first) as f64).sqrt();
+        Self { in_first, error }
+    }
+
+    /// The side of a path: 0 or 1.
+    pub fn of(&self, path: usize) -> usize {
+        usize::from(!self.in_first[path])
+    }
+
+    /// One item for each path, dealt out to the two sides.
+    pub fn split<T>(&self, items: impl IntoIterator<Item = T>) -> [Vec<T>; 2] {
+        let mut sides = [Vec::new(), Vec::new()];
+        items.into_iter().enumerate().for_each(|(path, item)| sides[self.of(path)].push(item));
+        sides
+    }
+
+    /// Each side's mean and standard deviation.
+    pub fn moments(&self, values: &[f64]) -> [(f64, f64); 2] {
+        self.split(values.iter().copied()).map(|side| moments(&side))
+    }
+
+    pub fn gap(&self, values: &[f64]) -> Gap {
+        let [(x_mean, x_spread), (y_mean, y_spread)] = self.moments(values);
+        Gap {
+            difference: y_mean - x_mean,
+            within: x_spread.hypot(y_spread) / std::f64::consts::SQRT_2,
+        }
+    }
+
+    /// The gap in standard deviations.
+    pub fn effect(&self, values: &[f64]) -> f64 {
+        let Gap { difference, within } = self.gap(values);
+        difference / within.max(difference.abs() / LARGEST_EFFECT).max(f64::MIN_POSITIVE)
+    }
+
+    /// The largest effect that may well be chance.
+    pub fn noise(&self) -> f64 {
+        NOISE_DEVIATIONS * self.error
+    }
+
+    /// For each side, what makes up for the variation that its own mean takes out of it.
+    pub fn unbiasing(&self) -> [f64; 2] {
+        let counts = self.split(&self.in_first).map(|side| side.len() as f64);
+        counts.map(|count| (count / (count - 1.0).max(1.0)).sqrt())
+    }
+
+    /// The slope of `b` on `a` within the sides, if they are clearly related there.
+    pub fn slope(&self, a: &[f64], b: &[f64]) -> Option<f64> {
+        let variance_of_sum = |sign: f64| {
+            let sums: Vec<f64> = a.iter().zip(b).map(|(a, b)| a + sign * b).collect();
+            self.gap(&sums).within.powi(2)
+        };
+        let covariance = (variance_of_sum(1.0) - variance_of_sum(-1.0)) / 4.0;
+        let [a_spread, b_spread] = [a, b].map(|values| self.gap(values).within);
+        let is_related = a_spread > NEGLIGIBLE && covariance.abs() > RELATED * a_spread * b_spread;
+        is_related.then(|| covariance / a_spread.powi(2))
+    }
+}

@@ -1,0 +1,55 @@
+//! The result of a test.
+
+use crate::{Finding, Settings};
+use serde::Serialize;
+use sigmoments_mmd::{Statistic, Verdict};
+use sigmoments_path::{Batch, Dimensions};
+
+/// Which kernels a test used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// The default bank, with Gram matrices.
+    Exact,
+    /// The default bank, with random features in place of Gram matrices, because the paths are many
+    /// or long. That does not change the level.
+    LinearTime,
+    /// The one kernel that the settings name.
+    SingleKernel,
+}
+
+/// Whether two samples differ, and how. Its `Display` says so in plain words.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Comparison {
+    /// The p-value and the decision. For the default test, the statistic is the fused score.
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// If the test rejects, how the samples differ, largest effect first.
+    pub findings: Vec<Finding>,
+    /// If the test rejects, the paths of X that are least like Y, counted from 0.
+    pub typical_x: Vec<usize>,
+    /// The same for Y.
+    pub typical_y: Vec<usize>,
+    /// Which kernels were used.
+    pub method: Method,
+    /// For a single kernel, which statistic the design called for.
+    pub statistic_kind: Option<Statistic>,
+    /// For a single bounded kernel on independent paths, the statistic above which the
+    /// distribution-free test would reject.
+    pub threshold: Option<f64>,
+    /// What else a reader should know, in sentences.
+    pub notes: Vec<String>,
+    /// The size of the first sample as it was tested.
+    pub x: Dimensions,
+    /// The size of the second.
+    pub y: Dimensions,
+    /// The channels' names.
+    pub channel_names: Vec<String>,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// The settings, with a single kernel's fitted γ filled in.
+    pub settings: Settings,
+    /// The two samples as they were tested, in their own units.
+    #[serde(skip)]
+    pub samples: [Batch; 2],
+}
