@@ -68,7 +68,7 @@ def test_a_users_own_gram_matrix():
 
 
 def test_errors():
-    with pytest.raises(ValueError, match="--window"):
+    with pytest.raises(ValueError, match="window="):
         sm.compare(X[:1], Y)
     with pytest.raises(ValueError, match="is inf"):
         sm.compare(X, np.where(Y > 1, np.inf, Y))
