@@ -13,6 +13,8 @@ const CHECKERS: &[&str] = &[
     "ruff",
     "mypy",
     "pandas",
+    "polars",
+    "xarray",
     "pyarrow",
     "openpyxl",
     "scikit-learn",

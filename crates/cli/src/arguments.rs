@@ -19,6 +19,8 @@ pub fn flag(choice: &Choice) -> String {
     let is_plain = |character: char| character.is_alphanumeric() || ",.-_+:".contains(character);
     match &choice.value {
         None => flag,
+        // A switch takes no value.
+        Some(_) if choice.setting.starts_with("ignore_") => flag,
         Some(value) if value.chars().all(is_plain) => format!("{flag} {value}"),
         Some(value) => format!("{flag} '{}'", value.replace('\'', r"'\''")),
     }

@@ -7,7 +7,7 @@ use sigmoments::{Batch, Settings};
 use sigmoments_io::{Dataset, DateOrder, Decimal, Layout, ReadOptions};
 use std::path::Path;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Input")]
 pub struct Input {
     /// A table's layout: rows, columns, long or series. Give two, as in series,long, if the files differ
@@ -25,9 +25,24 @@ pub struct Input {
     /// Take points as evenly spaced, whatever their times
     #[arg(long)]
     ignore_times: bool,
-    /// The column that says which path a row belongs to
-    #[arg(long, value_name = "NAME")]
+    /// The columns that say which path a row belongs to
+    #[arg(long, value_name = "A,B")]
     id_column: Option<String>,
+    /// The column that says whom a path was recorded from, or none
+    #[arg(long, value_name = "NAME")]
+    subject_column: Option<String>,
+    /// The column that says which channel a row's value belongs to, or none
+    #[arg(long, value_name = "NAME")]
+    variable_column: Option<String>,
+    /// Columns that describe whole paths, and are not data
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    attribute_columns: Vec<String>,
+    /// Further numbers or words that mark a missing value. With none, even -999 is data
+    #[arg(long, value_name = "V,…", value_delimiter = ',', allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// The line of a table's header, counted from 1
+    #[arg(long, value_name = "N")]
+    header_row: Option<u64>,
     /// The column of times
     #[arg(long, value_name = "NAME")]
     time_column: Option<String>,
@@ -46,9 +61,9 @@ pub struct Input {
     /// How to read a date such as 01/02/2024
     #[arg(long, value_name = "day-first|month-first", value_parser = choice::<DateOrder>)]
     pub dates: Option<DateOrder>,
-    /// The sheet of a workbook, or the array of an npz file
+    /// The sheet of a workbook, or the array of an npz file. Give the flag twice if the samples differ
     #[arg(long, value_name = "NAME")]
-    sheet: Option<String>,
+    pub sheet: Vec<String>,
     /// An array's axes, such as path,channel,time. Give the flag twice if the files differ
     #[arg(long)]
     axes: Vec<String>,
@@ -73,8 +88,8 @@ impl Input {
     /// The options for the command's file number `index`, counted from 0.
     fn options(&self, index: usize) -> Result<ReadOptions> {
         ensure!(
-            self.layout.len().max(self.axes.len()) <= 2,
-            "give --layout and --axes at most once for each file"
+            self.layout.len().max(self.axes.len()).max(self.sheet.len()) <= 2,
+            "give --layout, --axes and --sheet at most once for each file"
         );
         Ok(ReadOptions {
             layout: for_file(&self.layout, index),
@@ -86,7 +101,13 @@ impl Input {
             separator: self.separator,
             decimal: self.decimal,
             dates: self.dates,
-            sheet: self.sheet.clone(),
+            sheet: for_file(&self.sheet, index),
+            subject_column: self.subject_column.clone(),
+            variable_column: self.variable_column.clone(),
+            attribute_columns: self.attribute_columns.clone(),
+            missing: self.missing.clone(),
+            header_row: self.header_row,
+            ignore_times: self.ignore_times,
             axes: for_file(&self.axes, index),
         })
     }

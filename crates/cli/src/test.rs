@@ -5,6 +5,7 @@ use crate::input::{Input, account, check_output};
 use crate::kernel::KernelFlags;
 use crate::{Outcome, remark};
 use anyhow::{Result, bail};
+use sigmoments::run::{Remedy, cause};
 use sigmoments::{Run, Settings, Test};
 use sigmoments_io::Dataset;
 use std::path::PathBuf;
@@ -90,12 +91,23 @@ impl Command {
 
     /// The two samples, and how they were read.
     fn samples(&self) -> Result<([Dataset; 2], Vec<String>)> {
-        if let Some(y) = &self.y {
-            let samples = self.input.read_both([&self.x, y])?;
+        let both = |input: &Input, y: &PathBuf| {
+            let samples = input.read_both([&self.x, y])?;
             let sources = samples.iter().map(account).collect();
-            return Ok((samples, sources));
+            Ok((samples, sources))
+        };
+        if let Some(y) = self.y.as_ref().or((self.input.sheet.len() == 2).then_some(&self.x)) {
+            return both(&self.input, y);
         }
-        let whole = self.input.read(&self.x)?;
+        let whole = match (self.input.read(&self.x), &self.classes) {
+            // Where a file has several sheets or arrays, those may be the classes.
+            (Err(error), Some(classes)) if asks_for_a_sheet(&error) => {
+                let mut input = self.input.clone();
+                input.sheet.clone_from(classes);
+                return both(&input, &self.x);
+            }
+            (whole, _) => whole?,
+        };
         let [x, y] = match (self.classes.as_deref(), &self.split) {
             (Some([a, b]), _) => [whole.class(a)?, whole.class(b)?],
             (_, Some(at)) => whole.split(at, self.input.dates)?,
@@ -106,4 +118,9 @@ impl Command {
         let sources = vec![account(&whole), format!("X is {}; Y is {}", x.name, y.name)];
         Ok(([x, y], sources))
     }
+}
+
+fn asks_for_a_sheet(error: &anyhow::Error) -> bool {
+    cause::<Remedy>(&**error)
+        .is_some_and(|remedy| remedy.choices().any(|choice| choice.setting == "sheet"))
 }

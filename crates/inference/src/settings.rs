@@ -61,6 +61,18 @@ impl Settings {
         PermutationTest { permutations: self.permutations, alpha: self.alpha, seed: self.seed }
     }
 
+    /// What to call a path of a [prepared](Self::prepare) sample: its id, and for a window its first date.
+    pub(crate) fn name_of(&self, sample: &Batch, path: usize) -> Option<String> {
+        let id = sample.records().ids.as_ref().map(|ids| ids[path].clone());
+        let date =
+            sample.instants().map(|instants| instants[sample.points_of(path).start].to_string());
+        match (id, date, self.window) {
+            (Some(id), Some(date), Some(_)) => Some(format!("{id} from {date}")),
+            (Some(id), None, Some(_)) => Some(format!("{id} (window {path})")),
+            (id, date, _) => id.or(date),
+        }
+    }
+
     /// One sample as it is tested: cut into windows, rebased, and without times if they are ignored.
     pub fn prepare(&self, sample: &Batch) -> Result<Windows, sigmoments_path::Error> {
         let sample =

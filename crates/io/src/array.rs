@@ -1,27 +1,39 @@
 //! numpy's arrays.
 
 use crate::assemble::Assembler;
-use crate::{Clock, Dataset, Error, ReadOptions};
+use crate::table::Origin;
+use crate::timeline::Timeline;
+use crate::{Dataset, Error, ReadOptions, number};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
-use sigmoments_path::Batch;
-use sigmoments_run::limits;
+use sigmoments_path::{Batch, Dimensions};
+use sigmoments_run::{Remedy, limits};
 use std::io::{BufReader, Read};
 
 const AXES: [&str; 3] = ["path", "time", "channel"];
 
-struct Array {
-    values: Vec<f64>,
+pub(crate) struct Array {
+    pub values: Vec<f64>,
     shape: Vec<usize>,
     fortran: bool,
 }
 
-pub(crate) fn read_npy(file: impl Read, options: &ReadOptions) -> Result<Dataset, Error> {
+pub(crate) fn read_npy(
+    file: impl Read,
+    origin: Origin,
+    options: &ReadOptions,
+) -> Result<Dataset, Error> {
     let mut reader = BufReader::new(file);
     let header = read_header(&mut reader)?;
-    load(&header, reader)?.into_dataset(options)
+    let array = load(&header, reader)?;
+    let is_one_path = origin.is_one_of_many && options.axes.is_none();
+    if is_one_path && matches!(array.shape[..], [(2..), _]) {
+        return array
+            .into_dataset(&ReadOptions { axes: Some("time,channel".into()), ..options.clone() });
+    }
+    array.into_dataset(options)
 }
 
-fn read_header(reader: impl Read) -> Result<NpyHeader, Error> {
+pub(crate) fn read_header(reader: impl Read) -> Result<NpyHeader, Error> {
     // In a debug build, the library panics on a shape whose product overflows.
     let parse = std::panic::AssertUnwindSafe(|| NpyHeader::from_reader(reader));
     let header = std::panic::catch_unwind(parse)
@@ -31,6 +43,20 @@ fn read_header(reader: impl Read) -> Result<NpyHeader, Error> {
             "this is not a valid npy array ({error}); save it again with numpy.save"
         ))
     })
+}
+
+/// What else an array may mean, that was read as (path, time, channel) with these `dimensions`.
+pub fn other_readings(dimensions: Dimensions) -> Vec<Remedy> {
+    let reading = match dimensions {
+        Dimensions { max_length: 1, channels: 1, paths: 2.., .. } => {
+            "each path has one point; if the array is one series, read it with {axes=time,channel}"
+        }
+        Dimensions { max_length, channels, .. } if channels > max_length => {
+            "if the array is (path, channel, time), as sktime writes, read it with {axes=path,channel,time}"
+        }
+        _ => return Vec::new(),
+    };
+    vec![reading.into()]
 }
 
 /// Reads an array in memory, laid out in C order, as if it were an npy file. NaN marks missing values.
@@ -45,7 +71,7 @@ pub fn read_array(
     )
 }
 
-fn load(header: &NpyHeader, mut reader: impl Read) -> Result<Array, Error> {
+pub(crate) fn load(header: &NpyHeader, mut reader: impl Read) -> Result<Array, Error> {
     let refuse = |kind: &str| {
         Error::new(format!(
             "the array holds {kind} ({}); save it as numbers, padding short paths with NaN",
@@ -114,7 +140,7 @@ fn half_precision(bits: u64) -> f64 {
 }
 
 impl Array {
-    fn into_dataset(self, options: &ReadOptions) -> Result<Dataset, Error> {
+    pub fn into_dataset(mut self, options: &ReadOptions) -> Result<Dataset, Error> {
         let shape = &self.shape;
         let count = shape.iter().try_fold(1usize, |count, &side| count.checked_mul(side));
         if !(1..=3).contains(&shape.len())
@@ -139,86 +165,38 @@ impl Array {
             ))
             .remedy("in {axes}, name each once, as path, time or channel"));
         }
-        let sizes = places.map(|place| place.map_or(1, |axis| shape[axis]));
+        let mut sizes = places.map(|place| place.map_or(1, |axis| shape[axis]));
         let stride = |axis: usize| {
             if self.fortran { &shape[..axis] } else { &shape[axis + 1..] }.iter().product::<usize>()
         };
         let strides = places.map(|place| place.map_or(0, stride));
         let notes = vec![format!("an array of shape {shape:?}, read as ({})", axes.join(", "))];
-        let may_be_sktimes = options.axes.is_none() && sizes[2] > sizes[1];
-        let hint =
-            "if it is (path, channel, time), as sktime writes, pass {axes=path,channel,time}";
-        let hints = may_be_sktimes.then(|| hint.into()).into_iter().collect();
+        number::blank_out(&mut self.values, &options.missing_numbers());
 
-        let in_order = !self.fortran && places.iter().flatten().is_sorted();
+        // A channel that is left out is never looked at, so it cannot cause an error.
+        let picked = crate::matching::picked_channels(&options.columns, sizes[2])?;
+        let takes_all = picked.iter().copied().eq(0..sizes[2]);
+        sizes[2] = picked.len();
+        let in_order = takes_all && !self.fortran && places.iter().flatten().is_sorted();
         let dataset = if in_order && self.values.iter().all(|value| value.is_finite()) {
             Dataset { notes, ..Batch::from_array(self.values, sizes)?.into() }
         } else {
-            let mut assembler = Assembler::new(sizes[2], Clock::Steps);
+            let mut assembler =
+                Assembler::new(sizes[2], None, &Timeline::Steps, sizes[0] * sizes[1]);
             let mut points = Vec::new();
             for path in 0..sizes[0] {
                 points.clear();
                 for time in 0..sizes[1] {
-                    points.extend((0..sizes[2]).map(|channel| {
+                    points.extend(picked.iter().map(|channel| {
                         self.values[path * strides[0] + time * strides[1] + channel * strides[2]]
                     }));
                 }
-                assembler.push(&points, &[])?;
+                assembler.push(&points, &Timeline::Steps, &[], || None)?;
             }
             assembler.finish(notes)?
         };
-        Dataset { hints, ..dataset }.with_columns(&options.columns)
+        let hints =
+            if options.axes.is_none() { other_readings(dataset.paths.shape()) } else { Vec::new() };
+        Ok(Dataset { hints, ..dataset }.named_by(&options.columns))
     }
-}
-
-/// Reads the array that the options name, or the only one that can hold paths. A numeric array
-/// called `y` or `labels` with a value per path gives the classes.
-#[cfg(feature = "npz")]
-pub(crate) fn read_npz(file: std::fs::File, options: &ReadOptions) -> Result<Dataset, Error> {
-    use crate::options::{listed, same_name};
-
-    let broken = |error| {
-        Error::new(format!(
-            "this is not a valid npz archive ({error}); save it again with numpy.savez"
-        ))
-    };
-    let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(broken)?;
-    let mut members = Vec::new();
-    for index in 0..archive.len() {
-        let mut member = archive.by_index(index).map_err(broken)?;
-        let name = String::from_utf8_lossy(member.name_raw()).trim_end_matches(".npy").to_owned();
-        members.push((index, name, read_header(&mut member)?));
-    }
-    let holds_paths = |(_, name, header): &&(usize, String, NpyHeader)| match &options.sheet {
-        Some(wanted) => name == wanted,
-        None => members.len() == 1 || header.shape().len() >= 2,
-    };
-    let [(index, name, _)] = members.iter().filter(holds_paths).collect::<Vec<_>>()[..] else {
-        return Err(Error::new(format!(
-            "its arrays are {}",
-            listed(members.iter().map(|member| &member.1))
-        ))
-        .remedy("choose one with {sheet}"));
-    };
-    let mut load_member = |index: usize| {
-        let mut member = archive.by_index(index).map_err(broken)?;
-        load(&read_header(&mut member)?, member)
-    };
-    let mut dataset = load_member(*index)?.into_dataset(options)?;
-    dataset.notes.insert(0, format!("the array {name}"));
-    let is_labels = |name: &str| {
-        options
-            .label_column
-            .as_ref()
-            .map_or(["y", "label", "labels"].contains(&name), |wanted| same_name(wanted, name))
-    };
-    if let Some((index, name, _)) = members
-        .iter()
-        .find(|(_, name, header)| is_labels(name) && header.shape() == [dataset.paths.len() as u64])
-        && let Ok(labels) = load_member(*index)
-    {
-        dataset.labels = Some(labels.values.iter().map(f64::to_string).collect());
-        dataset.notes.push(format!("classes from the array {name}"));
-    }
-    Ok(dataset)
 }

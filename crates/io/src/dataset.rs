@@ -1,18 +1,22 @@
 //! What a file held.
 
+use crate::date::{self, Form};
 use crate::options::{listed, same_name};
-use crate::{DateOrder, Error, date, number};
+use crate::words::canonical;
+use crate::{DateOrder, Error};
+use serde::{Deserialize, Serialize};
 use sigmoments_path::Batch;
 use sigmoments_run::{Remedy, Spelling};
 
 /// What a dataset's times are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Clock {
     /// Each point's place in the file. They have gaps where points were missing.
     Steps,
     /// Numbers from the file.
     Numbers,
-    /// Dates, in days since 1970.
+    /// Dates, in days since 1970, or durations in days. [`Batch::instants`] has the dates exactly.
     Dates,
 }
 
@@ -21,7 +25,7 @@ pub enum Clock {
 pub struct Dataset {
     /// Where the paths came from.
     pub name: String,
-    /// The paths.
+    /// The paths, with their ids, subjects, attributes, dates and missing values.
     pub paths: Batch,
     /// The channels' names, if the file gave any.
     pub channel_names: Option<Vec<String>>,
@@ -51,7 +55,7 @@ impl From<Batch> for Dataset {
 }
 
 impl Dataset {
-    fn fail(&self, problem: impl Into<Error>) -> Error {
+    pub(crate) fn fail(&self, problem: impl Into<Error>) -> Error {
         problem.into().in_file(&self.name)
     }
 
@@ -78,11 +82,12 @@ impl Dataset {
     /// The paths of one class. Letter case matters only where two classes differ by it.
     pub fn class(&self, label: &str) -> Result<Self, Error> {
         let Some(labels) = &self.labels else {
-            return Err(self.fail(Error::new("there are no class labels").remedy(
-                "name their column, or an npz file's numeric array, with {label_column}",
-            )));
+            return Err(self.fail(
+                Error::new("there are no class labels")
+                    .remedy("name their column, or an npz file's array, with {label_column}"),
+            ));
         };
-        let wanted = number::canonical_label(label.trim());
+        let wanted = canonical(label);
         let classes = self.classes();
         let mut alike: Vec<&str> =
             classes.iter().map(|class| class.0).filter(|class| same_name(class, &wanted)).collect();
@@ -108,33 +113,11 @@ impl Dataset {
     /// What comes before `at`, and the rest: points if there is one series, and otherwise paths.
     ///
     /// `at` is a date, or the number of the first row of the second part, counted from 1. A series
-    /// whose times are numbers is split at that time instead.
+    /// whose times are numbers is split at that time instead. A date without an offset is local.
     pub fn split(&self, at: &str, dates: Option<DateOrder>) -> Result<[Self; 2], Error> {
         let series = self.paths.len() == 1;
         let path = self.paths.path(0);
-        let before =
-            |time: f64| (0..path.len()).take_while(|&point| path.time(point) < time).count();
-        let count = match (at.parse::<f64>(), self.clock) {
-            (Ok(time), Clock::Numbers) if series => before(time),
-            (Ok(row), _) if row.fract() == 0.0 && date::compact(row).is_nan() => {
-                (row - 1.0) as usize
-            }
-            (_, Clock::Dates) if series => {
-                match date::parse(at).and_then(|moment| moment.resolve(dates)) {
-                    Some(time) => before(time),
-                    None => {
-                        return Err(self.fail(Error::new(format!(
-                            "{at} is not a clear date; write it like 2024-01-31"
-                        ))));
-                    }
-                }
-            }
-            _ => {
-                return Err(self.fail(Error::new(format!(
-                    "only one dated series can be split at {at}; give a row number"
-                ))));
-            }
-        };
+        let count = self.count_before(at, dates).map_err(|error| self.fail(error))?;
         let total = if series { path.len() } else { self.paths.len() };
         if !(1..total).contains(&count) {
             return Err(self.fail(Error::new(format!(
@@ -143,7 +126,7 @@ impl Dataset {
         }
         let part = |side: &str, range: std::ops::Range<usize>| {
             let paths = if series {
-                Batch::collect([path.slice(range)].into_iter())
+                self.paths.gather([(0, range)].into_iter())
             } else {
                 self.paths.select(&range.collect::<Vec<_>>())
             };
@@ -157,103 +140,36 @@ impl Dataset {
         Ok([part("before", 0..count)?, part("from", count..total)?])
     }
 
-    /// Makes two datasets comparable. Channels are matched by name, and times are dropped if they
-    /// are of different kinds, since days cannot be compared with step numbers.
-    pub fn align(&mut self, other: &mut Self) -> Result<(), Error> {
-        other.match_channels(self)?;
-        self.channel_names = self
-            .channel_names
-            .take()
-            .filter(|names| names != &["value"])
-            .or(other.channel_names.clone());
-        if self.clock != other.clock {
-            for dataset in [self, other].into_iter().filter(|dataset| dataset.clock != Clock::Steps)
-            {
-                (dataset.paths, dataset.clock) =
-                    (dataset.paths.clone().without_times(), Clock::Steps);
-                dataset.notes.push(
-                    "its times were set aside, as the other sample has none of that kind".into(),
-                );
+    /// How many points of the one series, or how many paths, come before `at`.
+    fn count_before(&self, at: &str, dates: Option<DateOrder>) -> Result<usize, Error> {
+        let is_series = self.paths.len() == 1;
+        let path = self.paths.path(0);
+        let before =
+            |time: f64| (0..path.len()).take_while(|&point| path.time(point) < time).count();
+        let has_dates =
+            is_series && (self.clock == Clock::Dates || self.paths.instants().is_some());
+        let compact = at
+            .parse()
+            .ok()
+            .and_then(date::compact)
+            .filter(|_| has_dates && self.paths.points() < at.parse().unwrap_or(0));
+        match (at.parse::<f64>(), compact) {
+            (Ok(time), _) if is_series && self.clock == Clock::Numbers => return Ok(before(time)),
+            (Ok(row), None) if row.fract() == 0.0 => return Ok((row - 1.0) as usize),
+            _ if !has_dates => {
+                return Err(Error::new(format!(
+                    "only one dated series can be split at {at}; give a row number"
+                )));
             }
+            _ => {}
         }
-        Ok(())
-    }
-
-    /// Puts our channels in the order of `model`'s.
-    pub(crate) fn match_channels(&mut self, model: &Self) -> Result<(), Error> {
-        let count = self.paths.channels();
-        let wanted_count = model.paths.channels();
-        if count != wanted_count {
-            let problem = format!("it has {count} channels, and {} has {wanted_count}", model.name);
-            return Err(self.fail(
-                Error::new(problem)
-                    .remedy("pick the same ones with {columns}, or give an array's {axes}"),
-            ));
-        }
-        let (Some(names), Some(wanted)) = (&self.channel_names, &model.channel_names) else {
-            return Ok(());
+        let moment = date::parse(at);
+        let Some(instant) = compact.or_else(|| moment?.resolve(dates)) else {
+            return Err(Error::new(format!("{at} is not a clear date; write it like 2024-01-31")));
         };
-        if names.iter().zip(wanted).all(|(a, b)| same_name(a, b)) {
-            return Ok(());
-        }
-        let mut order: Vec<usize> = Vec::new();
-        for name in wanted {
-            order.extend(
-                (0..count)
-                    .find(|channel| same_name(&names[*channel], name) && !order.contains(channel)),
-            );
-        }
-        if order.is_empty() {
-            self.notes
-                .push(format!("its channels were matched by position with {}", listed(wanted)));
-            return Ok(());
-        }
-        if order.len() < count {
-            let problem = format!(
-                "its channels are {}, and those of {} are {}",
-                listed(names),
-                model.name,
-                listed(wanted)
-            );
-            return Err(self.fail(
-                Error::new(problem).remedy("rename them, or pick the shared ones with {columns}"),
-            ));
-        }
-        self.notes.push("its channels were put in the other's order, by name".into());
-        self.keep_channels(&order)
-    }
-
-    fn keep_channels(&mut self, channels: &[usize]) -> Result<(), Error> {
-        self.paths = self.paths.map_points(channels.len(), |path, point, out| {
-            out.extend(channels.iter().map(|&c| path.point(point)[c]))
-        })?;
-        self.channel_names = self
-            .channel_names
-            .take()
-            .map(|names| channels.iter().map(|&c| names[c].clone()).collect());
-        Ok(())
-    }
-
-    /// Applies a choice of columns to channels that have no names. They are picked by number or, if there
-    /// are just as many as names were given, take those names.
-    pub(crate) fn with_columns(mut self, wanted: &[String]) -> Result<Self, Error> {
-        let count = self.paths.channels();
-        let number = |name: &String| {
-            name.trim()
-                .parse::<usize>()
-                .ok()
-                .filter(|number| (1..=count).contains(number))
-                .map(|number| number - 1)
-        };
-        match wanted.iter().map(number).collect::<Option<Vec<usize>>>() {
-            _ if wanted.is_empty() => {}
-            Some(channels) => self.keep_channels(&channels)?,
-            None if wanted.len() == count => self.channel_names = Some(wanted.to_vec()),
-            None => {
-                return Err(Error::new(format!("its {count} channels have no names"))
-                    .remedy("give {columns} as numbers from 1"));
-            }
-        }
-        Ok(self)
+        let Some(instants) = self.paths.instants() else { return Ok(before(instant.days())) };
+        let is_zoned = moment.is_some_and(|moment| moment.form == Form::Zoned);
+        let on_its_clock = instants.iter().map(|&own| if is_zoned { own } else { own.local() });
+        Ok(on_its_clock.take_while(|own| own.since(instant) < 0).count())
     }
 }

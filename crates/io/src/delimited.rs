@@ -1,23 +1,39 @@
 //! Text tables: CSV, TSV, and columns lined up with spaces.
 
-use crate::table::{Builder, Cell};
+use crate::table::{Builder, Cell, Origin};
 use crate::{Dataset, Decimal, Error, ReadOptions, date, number};
 use std::io::{BufRead, BufReader, Read};
+use std::ops::Range;
+
+/// The bytes that are read at a time.
+const BUFFER: usize = 1 << 16;
 
 /// How much of a file is looked at to choose its separator.
 const HEAD: u64 = 1 << 15;
+/// The fewest lines of it, however long they are.
+const HEAD_LINES: usize = 4;
+/// Commas and spaces also stand inside numbers and dates, so they must do this much better.
+const CLEARLY_BETTER: f64 = 1.05;
 /// In order of preference. A space stands for any run of spaces.
 const SEPARATORS: [(u8, &str); 5] =
     [(b'\t', "tabs"), (b';', "semicolons"), (b'|', "bars"), (b',', "commas"), (b' ', "spaces")];
 
-/// `label_first` says that the file's name is like the UCR archive's, whose rows begin with a label.
 pub(crate) fn read(
     text: &mut dyn Read,
-    label_first: bool,
+    origin: Origin,
     options: &ReadOptions,
 ) -> Result<Dataset, Error> {
+    let titles = options.header_row.map_or(0, |line| line.saturating_sub(1) as usize);
     let mut head = Vec::new();
-    text.take(HEAD).read_to_end(&mut head)?;
+    let mut lines = 0;
+    while lines < titles.saturating_add(HEAD_LINES) {
+        let start = head.len();
+        if text.take(HEAD).read_to_end(&mut head)? == 0 || head[start..].contains(&0) {
+            break;
+        }
+        let count = |end: u8| head[start..].iter().filter(|&&byte| byte == end).count();
+        lines += count(b'\n').max(count(b'\r'));
+    }
     if head.contains(&0) {
         return Err(Error::new(
             "this is not UTF-8 text; save it as UTF-8, or give it the extension of its format",
@@ -37,45 +53,76 @@ pub(crate) fn read(
         Some(character) => u8::try_from(character).ok().filter(u8::is_ascii).ok_or_else(|| {
             Error::new("the separator is not an ASCII character").remedy("give another {separator}")
         })?,
-        None => separator(&head, options)?,
+        None => {
+            let above: usize =
+                head.split_inclusive(|&byte| byte == b'\n').take(titles).map(<[u8]>::len).sum();
+            separator(if above < head.len() { &head[above..] } else { &head }, options)?
+        }
     };
-    let mut builder = Builder::new(options, Some(separator), label_first);
-    for_each_record(&mut head.chain(text), separator, &mut |line, record| {
-        builder.push(line, record.iter().map(Cell::Text))
+    let mut builder = Builder::new(options, Some(separator));
+    for_each_record(&mut head.chain(text), separator, |lines, record| {
+        if lines.len() > 1 && swallows_rows(record, separator) {
+            let problem =
+                "a quote opens here and swallows the rows below it; close it or remove it";
+            return Err(Error::new(problem).at(lines.start as u64));
+        }
+        builder.push(lines.end as u64 - 1, record.iter().map(Cell::Text))
     })?;
     let name = SEPARATORS
         .iter()
         .find(|known| known.0 == separator)
         .map(|known| format!("text separated by {}", known.1));
-    builder.finish(name.unwrap_or("text".into()))
+    builder.finish(name.unwrap_or("text".into()), origin)
 }
 
+/// Whether a quoted cell goes on over lines that look like rows themselves.
+fn swallows_rows(record: &csv::ByteRecord, separator: u8) -> bool {
+    let is_a_row = |line: &[u8]| {
+        line.iter().filter(|&&byte| byte == separator).count() >= (record.len() - 1).max(1)
+    };
+    record.iter().any(|cell| cell.split(|&byte| byte == b'\n').skip(1).any(is_a_row))
+}
+
+/// Hands `visit` each record, with the lines that it stands on, counted from 1.
 fn for_each_record(
     text: &mut dyn Read,
     separator: u8,
-    visit: &mut dyn FnMut(u64, &csv::ByteRecord) -> Result<(), Error>,
+    mut visit: impl FnMut(Range<usize>, &csv::ByteRecord) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let mut record = csv::ByteRecord::new();
     if separator == b' ' {
         for (number, line) in (1..).zip(BufReader::new(text).split(b'\n')) {
             record.clear();
-            record.extend(line?.split(u8::is_ascii_whitespace).filter(|cell| !cell.is_empty()));
-            visit(number, &record)?;
+            let line = line?;
+            let cells = line.split(u8::is_ascii_whitespace).filter(|cell| !cell.is_empty());
+            record.extend(cells.map(|cell| {
+                cell.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(cell)
+            }));
+            visit(number..number + 1, &record)?;
         }
         return Ok(());
     }
-    let mut text = BufReader::with_capacity(1 << 16, text);
+    let mut text = BufReader::with_capacity(BUFFER, text);
     // The reader counts line feeds. It stops before the one of a CRLF, and after one on its own.
     let ending: &[u8] = if text.fill_buf()?.contains(&b'\r') { b"" } else { b"\n" };
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.chain(ending));
-    let mut line = 0;
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(BUFFER);
+    let mut reader = builder.from_reader(text.chain(ending));
+    let mut last = 0;
     while reader.read_byte_record(&mut record).map_err(Error::new)? {
-        line = (line + 1).max(reader.position().line() - ending.len() as u64);
-        visit(line, &record)?;
+        let next = last + 1;
+        last = next.max(reader.position().line() as usize - ending.len());
+        let breaks = if last > next {
+            record.as_slice().iter().filter(|&&byte| byte == b'\n').count()
+        } else {
+            0
+        };
+        // At the end of the file, an open quote has also taken the last line's own break.
+        let is_open = breaks > 0 && record.as_slice().ends_with(b"\n");
+        visit(
+            (last + usize::from(is_open) * ending.len()).saturating_sub(breaks).max(next)..last + 1,
+            &record,
+        )?;
     }
     Ok(())
 }
@@ -93,7 +140,7 @@ fn separator(head: &[u8], options: &ReadOptions) -> Result<u8, Error> {
         let mut total = 0;
         let mut split_rows = 0;
         let mut rows = 0;
-        for_each_record(&mut { head }, separator, &mut |_, record| {
+        for_each_record(&mut { head }, separator, |_, record| {
             let cells = || record.iter().map(<[u8]>::trim_ascii).filter(|cell| !cell.is_empty());
             let bytes: usize = cells().filter(|cell| is_value(cell)).map(<[u8]>::len).sum();
             (values, total) = (values + bytes, total + cells().map(<[u8]>::len).sum::<usize>());
@@ -104,8 +151,7 @@ fn separator(head: &[u8], options: &ReadOptions) -> Result<u8, Error> {
             Ok(())
         })?;
         let score = values as f64 / total.max(1) as f64;
-        // Commas and spaces also stand inside numbers and dates, so they must do clearly better.
-        if 2 * split_rows > rows && score > best.0 * 1.05 {
+        if 2 * split_rows > rows && score > best.0 * CLEARLY_BETTER {
             best = (score, separator);
         }
     }

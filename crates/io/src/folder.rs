@@ -1,7 +1,8 @@
-//! A folder with a file per path.
+//! A folder: a file per path, or the parts of one Parquet table.
 
-use crate::{Dataset, Error, Layout, ReadOptions};
-use sigmoments_path::Batch;
+use crate::options::counted;
+use crate::table::Origin;
+use crate::{Dataset, Error, ReadOptions};
 use std::path::{Path, PathBuf};
 
 const EXTENSIONS: [&str; 8] = ["csv", "tsv", "txt", "dat", "npy", "xlsx", "parquet", "pq"];
@@ -15,59 +16,73 @@ fn natural_key(file: &Path) -> Vec<(usize, Vec<u8>)> {
     runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { 0 }, run.to_vec())).collect()
 }
 
-/// Reads each data file, in order of name, as one series. A 2-D array is then (time, channel).
-pub(crate) fn read(folder: &Path, options: &ReadOptions) -> Result<Dataset, Error> {
-    let mut files: Vec<PathBuf> =
-        folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_, Error>>()?;
-    files.retain(|file| {
-        !file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(['.', '~']))
-    });
-    let entries = files.len();
-    files.retain(|file| file.is_file() && EXTENSIONS.contains(&crate::extension(file).as_str()));
-    files.sort_by_cached_key(|file| natural_key(file));
+fn name(file: &Path) -> String {
+    file.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
 
-    let as_series =
-        ReadOptions { layout: options.layout.or(Some(Layout::Series)), ..options.clone() };
-    let mut parts: Vec<Dataset> = Vec::new();
-    for file in &files {
-        let mut part = crate::read(file, &as_series)?;
-        if crate::extension(file) == "npy" && options.axes.is_none() && part.paths.len() > 1 {
-            part = crate::read(
-                file,
-                &ReadOptions { axes: Some("time,channel".into()), ..options.clone() },
-            )?;
-        }
-        if options.layout.is_none() && part.paths.points() == 1 && part.channel_names.is_none() {
-            part =
-                crate::read(file, &ReadOptions { layout: Some(Layout::Rows), ..options.clone() })?;
-        }
-        if let Some(first) = parts.first() {
-            part.match_channels(first)?;
-            if part.clock != first.clock {
-                return Err(Error::new(format!("its times are of another kind than those of {}; give all files the same columns", first.name)).in_file(&part.name));
+/// Adds the data files in `folder`, and in its partitions such as `id=3`, and counts what else is there.
+fn list(folder: &Path, files: &mut Vec<PathBuf>) -> Result<usize, Error> {
+    let mut others = 0;
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        let path = entry.path();
+        match name(&path) {
+            name if name.starts_with(['.', '~']) => {}
+            name if name.contains('=') && entry.file_type()?.is_dir() => {
+                others += list(&path, files)?
             }
+            _ if path.is_file() && EXTENSIONS.contains(&crate::extension(&path).as_str()) => {
+                files.push(path)
+            }
+            _ => others += 1,
         }
-        parts.push(part);
     }
-    let first = parts.first().ok_or_else(|| {
-        Error::new(format!("the folder has no data files; they end in {}", EXTENSIONS.join(", ")))
-    })?;
-    let mut notes = vec![format!("a folder of {} files", parts.len())];
-    notes.extend(
-        (entries > files.len())
-            .then(|| format!("{} other entries passed over", entries - files.len())),
-    );
-    notes.push(format!("the first was read as: {}", first.notes.join(", ")));
-    let with_gaps = parts
-        .iter()
-        .filter(|part| part.notes.iter().any(|note| note.contains(" missing ")))
-        .count();
-    notes.extend((with_gaps > 0).then(|| format!("{with_gaps} files had missing values")));
-    let labels = parts
-        .iter()
-        .map(|part| part.labels.clone())
-        .collect::<Option<Vec<_>>>()
-        .map(|labels| labels.concat());
-    let paths = Batch::collect(parts.iter().flat_map(|part| part.paths.iter()))?;
-    Ok(Dataset { paths, labels, notes, ..first.clone() })
+    Ok(others)
+}
+
+pub(crate) fn read(folder: &Path, options: &ReadOptions) -> Result<Dataset, Error> {
+    let mut files = Vec::new();
+    let others = list(folder, &mut files)?;
+    if files.is_empty() {
+        return Err(Error::new(format!(
+            "the folder has no data files; they end in {}",
+            EXTENSIONS.join(", ")
+        )));
+    }
+    files.sort_by_cached_key(|file| natural_key(file));
+    let passed_over = (others > 0).then(|| format!("{others} other entries passed over"));
+    let read = |file: &PathBuf| {
+        let origin = Origin { is_one_of_many: true, ..Origin::default() };
+        crate::named(file.display(), crate::read_file(file, origin, options))
+    };
+
+    #[cfg(feature = "parquet")]
+    if files.iter().all(|file| matches!(crate::extension(file).as_str(), "parquet" | "pq")) {
+        let is_partitioned = files[0].parent() != Some(folder);
+        let holds_several_paths = || read(&files[0]).is_ok_and(|first| first.paths.len() > 1);
+        if is_partitioned
+            || files.iter().all(|file| is_called_a_part(file))
+            || holds_several_paths()
+        {
+            let mut dataset = crate::parquet::read(folder, &files, Origin::default(), options)?;
+            dataset.notes.extend(passed_over);
+            return Ok(dataset);
+        }
+    }
+    let id = |file: &Path| {
+        file.strip_prefix(folder).unwrap_or(file).with_extension("").display().to_string()
+    };
+    let parts =
+        files.iter().map(|file| Ok((id(file), read(file)?))).collect::<Result<Vec<_>, Error>>()?;
+    let notes =
+        [format!("a folder of {}", counted(files.len(), "file"))].into_iter().chain(passed_over);
+    Dataset::join(parts, notes.collect())
+}
+
+/// Whether it is named as Spark, Dask and Arrow name the parts of a table: `part-0`, `part.0`.
+#[cfg(feature = "parquet")]
+fn is_called_a_part(file: &Path) -> bool {
+    let name = name(file);
+    let number = name.strip_prefix("part").and_then(|rest| rest.strip_prefix(['-', '.']));
+    number.is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
 }

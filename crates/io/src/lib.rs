@@ -5,7 +5,7 @@
 //! two ways, it is an error that names the [`ReadOptions`] that settle it. Nothing is guessed in
 //! silence, because a misread file would become a confident p-value.
 //!
-//! The formats npz, xlsx and Parquet are features, all on by default.
+//! The formats npz, xlsx and Parquet are features, all on by default. Parquet brings `arrow` with it.
 //!
 //! ```
 //! use sigmoments_io::{ReadOptions, read_text};
@@ -17,25 +17,34 @@
 //! ```
 
 mod array;
+#[cfg(feature = "arrow")]
+mod arrow;
 mod assemble;
 mod dataset;
 mod date;
 mod delimited;
 mod folder;
+mod matching;
+#[cfg(feature = "npz")]
+mod npz;
 mod number;
 mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod table;
+mod timeline;
 mod ts;
+mod words;
 mod write;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
-pub use array::read_array;
+pub use array::{other_readings, read_array};
+#[cfg(feature = "arrow")]
+pub use arrow::columns_of;
 pub use dataset::{Clock, Dataset};
 pub use options::{DateOrder, Decimal, Layout, ReadOptions};
-pub use table::{Cell, read_rows};
+pub use table::{FrameColumn, Values, read_frame, read_frames};
 pub use write::{check_format, write_atomically, write_matrix, write_paths};
 
 use sigmoments_run::Remedy;
@@ -44,6 +53,14 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use table::Origin;
+
+/// Formats that must not be taken for text tables. The first few are here for builds without them.
+const NOT_READ: &[&str] = &[
+    "npz", "xlsx", "xlsm", "parquet", "pq", "xls", "ods", "json", "jsonl", "pkl", "pickle", "mat",
+    "h5", "hdf5", "nc", "gz", "zip", "arff", "tsf", "feather", "arrow", "rds", "rdata", "dta",
+    "sav", "sas7bdat", "xpt", "edf", "wav",
+];
 
 /// Why a file could not be read or written. The message names the place, the cause and the remedy.
 #[derive(Debug)]
@@ -131,8 +148,11 @@ fn extension(path: &Path) -> String {
 /// Reads a file, whose extension gives its format, or a folder with a file per path.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Dataset, Error> {
     let path = path.as_ref();
-    let dataset =
-        if path.is_dir() { folder::read(path, options) } else { read_file(path, options) };
+    let dataset = if path.is_dir() {
+        folder::read(path, options)
+    } else {
+        read_file(path, Origin::default(), options)
+    };
     named(path.display(), dataset)
 }
 
@@ -167,7 +187,7 @@ fn named(name: impl Display, dataset: Result<Dataset, Error>) -> Result<Dataset,
     }
 }
 
-fn read_file(path: &Path, options: &ReadOptions) -> Result<Dataset, Error> {
+fn read_file(path: &Path, origin: Origin, options: &ReadOptions) -> Result<Dataset, Error> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     if size as f64 > MAX_BYTES {
@@ -179,34 +199,38 @@ fn read_file(path: &Path, options: &ReadOptions) -> Result<Dataset, Error> {
         return Err(Error { size: Some(Bytes(size as f64)), ..Error::new(problem) });
     }
     match extension(path).as_str() {
-        "npy" => array::read_npy(file, options),
+        "npy" => array::read_npy(file, origin, options),
         #[cfg(feature = "npz")]
-        "npz" => array::read_npz(file, options),
+        "npz" => npz::read(file, options),
         #[cfg(feature = "xlsx")]
-        "xlsx" | "xlsm" => xlsx::read(file, options),
+        "xlsx" | "xlsm" => xlsx::read(file, origin, options),
         #[cfg(feature = "parquet")]
-        "parquet" | "pq" => parquet::read(file, options),
-        #[allow(
-            unreachable_patterns,
-            reason = "the first few are reached when their feature is off"
-        )]
-        other @ ("npz" | "xlsx" | "xlsm" | "parquet" | "pq" | "xls" | "ods" | "json" | "pkl"
-        | "mat" | "h5" | "gz" | "zip" | "arff") => Err(Error::new(format!(
-            "this build cannot read .{other} files; save the data as CSV or npy"
+        "parquet" | "pq" => parquet::read(path, &[path.to_owned()], origin, options),
+        other if NOT_READ.contains(&other) => Err(Error::new(format!(
+            "this format is not read (.{other}); save the data as CSV, with a row per point, or as npy"
         ))),
-        _ => read_text(&path.display().to_string(), file, options),
+        other => read_stream(other, file, origin, options),
     }
 }
 
 /// Reads a text format from memory or a stream. The extension of `name` tells which.
 pub fn read_text(name: &str, reader: impl Read, options: &ReadOptions) -> Result<Dataset, Error> {
+    named(name, read_stream(&extension(name.as_ref()), reader, Origin::default(), options))
+}
+
+fn read_stream(
+    extension: &str,
+    reader: impl Read,
+    origin: Origin,
+    options: &ReadOptions,
+) -> Result<Dataset, Error> {
     let mut text = encoding_rs_io::DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)
         .build(reader);
-    let dataset = match extension(name.as_ref()).as_str() {
-        "ts" => ts::read(&mut text, options),
-        other => delimited::read(&mut text, matches!(other, "tsv" | "txt"), options),
-    };
-    named(name, dataset)
+    if extension == "ts" {
+        return ts::read(&mut text, options);
+    }
+    let may_begin_with_label = matches!(extension, "tsv" | "txt") && !origin.is_one_of_many;
+    delimited::read(&mut text, Origin { may_begin_with_label, ..origin }, options)
 }

@@ -69,3 +69,18 @@ pub(crate) fn canonical_label(text: &str) -> String {
         _ => text.to_owned(),
     }
 }
+
+/// Replaces each of `values` that is one of `marks` by NaN. A mark may have been rounded to `f32`.
+pub(crate) fn blank_out(values: &mut [f64], marks: &[f64]) {
+    for &mark in marks {
+        let is_mark = |value: f64| {
+            value == mark || (is_fill(mark) && is_fill(value)) || value == f64::from(mark as f32)
+        };
+        values.iter_mut().filter(|value| is_mark(**value)).for_each(|value| *value = f64::NAN);
+    }
+}
+
+/// Whether this is netCDF's fill value, which programs print with more or fewer digits.
+pub(crate) fn is_fill(value: f64) -> bool {
+    (9.969e36..=9.97e36).contains(&value)
+}

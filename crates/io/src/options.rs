@@ -1,6 +1,8 @@
 //! What a caller can say about a file.
 
+use crate::number;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 /// How a table holds its paths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,8 +48,20 @@ pub struct ReadOptions {
     pub layout: Option<Layout>,
     /// The data columns, or an array's channels, to keep.
     pub columns: Vec<String>,
-    /// The column that says which path a row belongs to.
+    /// The column that says which path a row belongs to, or several with commas between them.
     pub id_column: Option<String>,
+    /// The column that says whom a path was recorded from, or `none`.
+    pub subject_column: Option<String>,
+    /// The column that says which channel a row's value belongs to, or `none`.
+    pub variable_column: Option<String>,
+    /// Columns that describe whole paths, such as an age, and are not data.
+    pub attribute_columns: Vec<String>,
+    /// Further numbers or words that mark a missing value. With `none`, even −999 is data.
+    pub missing: Vec<String>,
+    /// The line of a table's header, counted from 1.
+    pub header_row: Option<u64>,
+    /// Whether only the order of the times counts, so that a path may have one time twice.
+    pub ignore_times: bool,
     /// The column of times.
     pub time_column: Option<String>,
     /// The column of class labels, or `none`.
@@ -66,16 +80,47 @@ pub struct ReadOptions {
     pub axes: Option<String>,
 }
 
-/// Whether two names are the same but for letter case and outer spaces.
+impl ReadOptions {
+    /// The numbers that mark a missing value.
+    pub(crate) fn missing_numbers(&self) -> Vec<f64> {
+        let number = |text: &String| number::parse(text.trim().as_bytes(), Decimal::Point);
+        self.missing.iter().filter_map(number).collect()
+    }
+
+    /// Whether `text` is one of the words that mark a missing value.
+    pub(crate) fn marks_missing(&self, text: &[u8]) -> bool {
+        self.missing
+            .iter()
+            .any(|mark| mark.trim().as_bytes().eq_ignore_ascii_case(text.trim_ascii()))
+    }
+}
+
+/// Whether an option says that there is no such column.
+pub(crate) fn is_none(option: &Option<String>) -> bool {
+    option.as_deref().is_some_and(|name| name.eq_ignore_ascii_case("none"))
+}
+
+/// Whether two names are the same but for letter case, outer spaces and Unicode form.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    a.trim().chars().flat_map(char::to_lowercase).eq(b.trim().chars().flat_map(char::to_lowercase))
+    if a.is_ascii() && b.is_ascii() {
+        return a.trim().eq_ignore_ascii_case(b.trim());
+    }
+    a.trim().nfc().flat_map(char::to_lowercase).eq(b.trim().nfc().flat_map(char::to_lowercase))
+}
+
+/// A count with its noun: `1 row`, `2 rows`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The first few of `names`, for a message.
 pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const MOST_LISTED: usize = 12;
     let names: Vec<String> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
     match names.as_slice() {
-        [first, second, .., last] if names.len() > 12 => format!("{first}, {second}, …, {last}"),
+        [first, second, .., last] if names.len() > MOST_LISTED => {
+            format!("{first}, {second}, …, {last}")
+        }
         _ => names.join(", "),
     }
 }

@@ -1,13 +1,21 @@
-//! Parquet tables.
+//! Parquet tables, in one file or in several parts.
 
-use crate::date::SECONDS_IN_A_DAY;
-use crate::table::{Builder, Cell};
-use crate::{Dataset, Error, ReadOptions};
-use parquet::basic::{LogicalType, TimeUnit};
-use parquet::file::reader::{FileReader, SerializedFileReader};
-use parquet::record::Field;
-use sigmoments_run::limits;
+use crate::arrow::{is_readable, values_of};
+use crate::options::{counted, listed};
+use crate::table::{Origin, read_one_frame};
+use crate::{Dataset, Error, FrameColumn, ReadOptions, Values};
+use arrow_array::ArrayRef;
+use arrow_schema::DataType;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
+use sigmoments_run::{Run, limits};
 use std::fs::File;
+use std::path::{Path, PathBuf};
+
+/// The rows that are decoded at a time. They stay in cache.
+const BATCH: usize = 1 << 15;
+/// About how many operations it takes to decode a cell.
+const CELL_COST: f64 = 30.0;
 
 fn broken(error: impl std::fmt::Display) -> Error {
     Error::new(format!(
@@ -15,84 +23,134 @@ fn broken(error: impl std::fmt::Display) -> Error {
     ))
 }
 
-pub(crate) fn read(file: File, options: &ReadOptions) -> Result<Dataset, Error> {
-    // The library panics on some damaged pages.
-    std::panic::catch_unwind(|| read_rows(file, options))
+/// The library panics on some damaged files.
+fn guarded<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err(broken("it is damaged")))
 }
 
-fn read_rows(file: File, options: &ReadOptions) -> Result<Dataset, Error> {
-    let reader = SerializedFileReader::new(file).map_err(broken)?;
-    let metadata = reader.metadata().file_metadata();
-    let fields = metadata.schema().get_fields();
-    let rows = metadata.num_rows();
-    let columns = fields.len();
-    limits::fit::<f64>(
-        rows as f64 * columns as f64,
-        || format!("{rows} rows of {columns} columns"),
-        "split the file",
-    )?;
-    if let Some(nested) = fields.iter().find(|field| field.is_group()) {
-        return Err(Error::new(format!(
-            "the column {} holds lists or records; save a row per point",
-            nested.name()
-        )));
-    }
-    // The row reader gives timestamps in nanoseconds as plain integers.
-    let in_nanoseconds = |kind: &LogicalType| {
-        *kind == LogicalType::timestamp(true, TimeUnit::NANOS)
-            || *kind == LogicalType::timestamp(false, TimeUnit::NANOS)
-    };
-    let nanoseconds: Vec<bool> = fields
-        .iter()
-        .map(|field| field.get_basic_info().logical_type_ref().is_some_and(in_nanoseconds))
-        .collect();
-
-    let options = ReadOptions { header: Some(true), ..options.clone() };
-    let mut builder = Builder::new(&options, None, false);
-    builder.push(0, fields.iter().map(|field| Cell::Text(field.name().as_bytes())))?;
-    for (line, row) in (1..).zip(reader.get_row_iter(None).map_err(broken)?) {
-        let row = row.map_err(broken)?.into_columns();
-        builder.push(
-            line,
-            row.iter()
-                .zip(&nanoseconds)
-                .map(|((_, field), &nanoseconds)| convert(field, nanoseconds)),
-        )?;
-    }
-    builder.finish("Parquet".into())
+/// One file of a table.
+struct Part<'a> {
+    file: &'a Path,
+    metadata: ArrowReaderMetadata,
+    rows: usize,
 }
 
-fn convert(field: &Field, nanoseconds: bool) -> Cell<'_> {
-    let date =
-        |ticks: i64, per_second: f64| Cell::Date(ticks as f64 / per_second / SECONDS_IN_A_DAY);
-    match *field {
-        Field::Null => Cell::Empty,
-        Field::Long(ticks) if nanoseconds => date(ticks, 1e9),
-        Field::TimestampMicros(ticks) | Field::TimeMicros(ticks) => date(ticks, 1e6),
-        Field::TimestampMillis(ticks) => date(ticks, 1e3),
-        Field::TimeMillis(ticks) => date(ticks.into(), 1e3),
-        Field::Date(days) => Cell::Date(days.into()),
-        Field::Bool(value) => Cell::Number(value.into()),
-        Field::Byte(value) => Cell::Number(value.into()),
-        Field::Short(value) => Cell::Number(value.into()),
-        Field::Int(value) => Cell::Number(value.into()),
-        Field::Long(value) => Cell::Integer(value),
-        Field::UByte(value) => Cell::Number(value.into()),
-        Field::UShort(value) => Cell::Number(value.into()),
-        Field::UInt(value) => Cell::Number(value.into()),
-        Field::ULong(value) => value.try_into().map_or(Cell::Number(value as f64), Cell::Integer),
-        Field::Float16(value) => Cell::Number(value.into()),
-        Field::Float(value) => Cell::Number(value.into()),
-        Field::Double(value) => Cell::Number(value),
-        Field::Decimal(ref decimal) => {
-            let sign = decimal.data().first().map_or(0, |&byte| i128::from(byte as i8 >> 7));
-            let digits =
-                decimal.data().iter().fold(sign, |digits, &byte| digits << 8 | i128::from(byte));
-            Cell::Number(digits as f64 / 10f64.powi(decimal.scale()))
-        }
-        Field::Str(ref text) => Cell::Text(text.as_bytes()),
-        Field::Bytes(ref bytes) => Cell::Text(bytes.data()),
-        Field::Group(_) | Field::ListInternal(_) | Field::MapInternal(_) => Cell::Text(b"(nested)"),
+impl<'a> Part<'a> {
+    fn open(file: &'a Path) -> Result<Self, Error> {
+        let metadata = guarded(|| {
+            ArrowReaderMetadata::load(&File::open(file)?, Default::default()).map_err(broken)
+        });
+        let metadata = metadata.map_err(|error| error.in_file(file.display()))?;
+        let rows = metadata.metadata().file_metadata().num_rows().max(0) as usize;
+        Ok(Self { file, metadata, rows })
     }
+
+    /// Its columns' names and types, in order of name.
+    fn fields(&self) -> Vec<(&String, &DataType)> {
+        let mut fields: Vec<_> = self
+            .metadata
+            .schema()
+            .fields()
+            .iter()
+            .map(|own| (own.name(), own.data_type()))
+            .collect();
+        fields.sort();
+        fields
+    }
+
+    fn decode(&self, column: usize) -> Result<Vec<ArrayRef>, Error> {
+        guarded(|| {
+            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(
+                File::open(self.file)?,
+                self.metadata.clone(),
+            );
+            let projection = ProjectionMask::roots(builder.parquet_schema(), [column]);
+            let batches = builder
+                .with_projection(projection)
+                .with_batch_size(BATCH)
+                .build()
+                .map_err(broken)?;
+            batches.map(|batch| Ok(batch.map_err(broken)?.column(0).clone())).collect()
+        })
+        .map_err(|error| error.in_file(self.file.display()))
+    }
+}
+
+/// Reads `files` as one table. A folder called `key=value` below `root` gives its rows that column.
+pub(crate) fn read(
+    root: &Path,
+    files: &[PathBuf],
+    origin: Origin,
+    options: &ReadOptions,
+) -> Result<Dataset, Error> {
+    let parts = files.iter().map(|file| Part::open(file)).collect::<Result<Vec<_>, _>>()?;
+    let first = &parts[0];
+    if let Some(odd) = parts.iter().find(|part| part.fields() != first.fields()) {
+        let [own, usual] = [odd, first].map(|part| {
+            listed(part.fields().iter().map(|(name, kind)| format!("{name} ({kind})")))
+        });
+        let problem = format!(
+            "its columns are {own}, and the first part's are {usual}; give all parts the same"
+        );
+        return Err(Error::new(problem).in_file(odd.file.display()));
+    }
+    let fields = first.metadata.schema().fields();
+    let rows = parts.iter().fold(0, |rows: usize, part| rows.saturating_add(part.rows));
+    let what = || format!("{rows} rows of {} columns", fields.len());
+    limits::fit::<f64>(rows as f64 * fields.len() as f64, what, "split the file")?;
+
+    let mut frame =
+        Run::default().map("decoding", fields.len(), CELL_COST * rows as f64, |index| {
+            let field = &fields[index];
+            let name = vec![field.name().clone()];
+            if !is_readable(field.data_type()) {
+                let values = Values::Unreadable { type_name: field.data_type().to_string(), rows };
+                return Ok::<_, Error>(FrameColumn { name, values });
+            }
+            let mut chunks = first.decode(index)?;
+            for part in &parts[1..] {
+                chunks.extend(
+                    part.decode(part.metadata.schema().index_of(field.name()).map_err(broken)?)?,
+                );
+            }
+            Ok(FrameColumn { name, values: values_of(&chunks) })
+        })?;
+    let keys: Vec<FrameColumn> = partition_columns(root, &parts);
+    frame.splice(0..0, keys.into_iter().filter(|key| fields.find(&key.name[0]).is_none()));
+    let source = if root.is_dir() {
+        format!("Parquet in {}", counted(parts.len(), "part"))
+    } else {
+        "Parquet".into()
+    };
+    read_one_frame(frame, source, origin, options)
+}
+
+fn partition_columns(root: &Path, parts: &[Part<'_>]) -> Vec<FrameColumn> {
+    let keys = |part: &Part<'_>| -> Vec<(String, String)> {
+        let folders = part
+            .file
+            .parent()
+            .and_then(|folder| folder.strip_prefix(root).ok())
+            .into_iter()
+            .flatten();
+        folders
+            .filter_map(|name| name.to_str()?.split_once('='))
+            .map(|(key, value)| (key.into(), value.into()))
+            .collect()
+    };
+    let column = |(name, _): (String, String)| {
+        let value =
+            |part| keys(part).into_iter().find(|(key, _)| *key == name).map(|(_, value)| value);
+        let places = parts
+            .iter()
+            .zip(0..)
+            .flat_map(|(part, place)| std::iter::repeat_n(Some(place), part.rows));
+        let words = parts.iter().map(|part| value(part).unwrap_or_default()).collect();
+        FrameColumn {
+            name: vec![name.clone()],
+            values: Values::Words { places: places.collect(), words },
+        }
+    };
+    keys(&parts[0]).into_iter().map(column).collect()
 }

@@ -1,11 +1,27 @@
 //! The `.ts` format of sktime and the UEA archive.
 
 use crate::assemble::Assembler;
-use crate::{Clock, Dataset, Decimal, Error, ReadOptions, date, number};
+use crate::matching::picked_channels;
+use crate::timeline::Timeline;
+use crate::words::{canonical, text_of};
+use crate::{Dataset, Decimal, Error, ReadOptions, date, number};
+use sigmoments_path::Instant;
 use std::io::{BufRead, BufReader, Read};
 
-/// One channel of one path: (time, value).
-type Readings = Vec<(f64, f64)>;
+/// When a value was read: at its place in the line, at a number, or at a date.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Stamp {
+    Step(usize),
+    Number(f64),
+    Date(Instant),
+}
+
+/// One channel of one path.
+type Readings = Vec<(Stamp, f64)>;
+
+fn by_time(a: &Stamp, b: &Stamp) -> std::cmp::Ordering {
+    a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal)
+}
 
 #[derive(Default)]
 struct Tags {
@@ -24,15 +40,14 @@ pub(crate) fn read(text: &mut dyn Read, options: &ReadOptions) -> Result<Dataset
             continue;
         }
         let mut parse = || {
-            let line = std::str::from_utf8(line.trim_ascii())
-                .map_err(|_| Error::new("the text is not UTF-8; save it as UTF-8"))?;
+            let line = &text_of(&line);
             if let Some(tag) = line.strip_prefix('@') {
                 tags.note(tag);
                 return Ok(());
             }
             let mut fields = fields(line);
             if tags.has_labels(&fields)? {
-                labels.push(number::canonical_label(fields.pop().unwrap_or_default().trim()));
+                labels.push(canonical(fields.pop().unwrap_or_default()));
             }
             let channels = *tags.channels.get_or_insert(fields.len());
             if fields.len() != channels || channels == 0 {
@@ -41,21 +56,26 @@ pub(crate) fn read(text: &mut dyn Read, options: &ReadOptions) -> Result<Dataset
                     fields.len()
                 )));
             }
-            let mut clock = Clock::Steps;
-            let readings = (1..).zip(fields).map(|(column, field): (usize, _)| {
-                readings(field, &mut clock, options)
-                    .map_err(|error| Error { column: Some(column.to_string()), ..error })
+            let picked = picked_channels(&options.columns, channels)?;
+            let readings = picked.iter().map(|&channel| {
+                let column = Some((channel + 1).to_string());
+                readings(fields[channel], options).map_err(|error| Error { column, ..error })
             });
-            let (points, times) = merge(&readings.collect::<Result<Vec<_>, _>>()?);
-            assembler.get_or_insert_with(|| Assembler::new(channels, clock)).push(&points, &times)
+            let (mut points, stamps) = merge(&readings.collect::<Result<Vec<_>, _>>()?);
+            number::blank_out(&mut points, &options.missing_numbers());
+            let times = timeline(&stamps)?;
+            let places: Vec<usize> = (0..stamps.len()).collect();
+            let assembler =
+                assembler.get_or_insert_with(|| Assembler::new(picked.len(), None, &times, 0));
+            assembler.push(&points, &times, &places, || None)
         };
         parse().map_err(|error: Error| error.at(number))?;
     }
     let assembler =
         assembler.ok_or_else(|| Error::new("there are no paths; they follow the line @data"))?;
     let dataset = assembler.finish(vec![".ts format, a line per path".into()])?;
-    Dataset { labels: (labels.len() == dataset.paths.len()).then_some(labels), ..dataset }
-        .with_columns(&options.columns)
+    let labels = (labels.len() == dataset.paths.len()).then_some(labels);
+    Ok(Dataset { labels, ..dataset }.named_by(&options.columns))
 }
 
 impl Tags {
@@ -101,10 +121,15 @@ fn fields(line: &str) -> Vec<&str> {
     line.split(is_separator).collect()
 }
 
-fn readings(field: &str, clock: &mut Clock, options: &ReadOptions) -> Result<Readings, Error> {
+fn readings(field: &str, options: &ReadOptions) -> Result<Readings, Error> {
     let value = |text: &str| match fast_float2::parse(text.trim()) {
         Ok(value) => Ok(value),
-        Err(_) if number::is_missing(text.trim().as_bytes()) => Ok(f64::NAN),
+        Err(_)
+            if number::is_missing(text.trim().as_bytes())
+                || options.marks_missing(text.as_bytes()) =>
+        {
+            Ok(f64::NAN)
+        }
         Err(_) => Err(Error::new(format!(
             "{:?} is not a number; write ? for a missing value",
             text.trim()
@@ -113,7 +138,7 @@ fn readings(field: &str, clock: &mut Clock, options: &ReadOptions) -> Result<Rea
     if !field.contains('(') {
         return (0..)
             .zip(field.split(','))
-            .map(|(step, text)| Ok((f64::from(step), value(text)?)))
+            .map(|(step, text)| Ok((Stamp::Step(step), value(text)?)))
             .collect();
     }
     let tuples = field
@@ -129,16 +154,11 @@ fn readings(field: &str, clock: &mut Clock, options: &ReadOptions) -> Result<Rea
         let (stamp, text) = tuple.rsplit_once(',').ok_or_else(unclear)?;
         let time =
             number::parse(stamp.trim().as_bytes(), Decimal::Point).filter(|time| time.is_finite());
-        *clock = if time.is_some() { Clock::Numbers } else { Clock::Dates };
-        Ok((
-            time.or_else(|| date::parse(stamp.trim())?.resolve(options.dates))
-                .ok_or_else(unclear)?
-                + 0.0,
-            value(text)?,
-        ))
+        let date = || date::parse(stamp.trim())?.resolve(options.dates).map(Stamp::Date);
+        Ok((time.map(Stamp::Number).or_else(date).ok_or_else(unclear)?, value(text)?))
     });
     let mut readings = parsed.collect::<Result<Readings, Error>>()?;
-    readings.sort_by(|a, b| a.0.total_cmp(&b.0));
+    readings.sort_by(|a, b| by_time(&a.0, &b.0));
     if readings.windows(2).any(|pair| pair[0].0 == pair[1].0) {
         return Err(Error::new("a time occurs twice; keep one value for each time"));
     }
@@ -146,9 +166,9 @@ fn readings(field: &str, clock: &mut Clock, options: &ReadOptions) -> Result<Rea
 }
 
 /// Puts the channels on the union of their times, with NaN where one has no value.
-fn merge(channels: &[Readings]) -> (Vec<f64>, Vec<f64>) {
-    let mut times: Vec<f64> = channels.iter().flatten().map(|reading| reading.0).collect();
-    times.sort_by(f64::total_cmp);
+fn merge(channels: &[Readings]) -> (Vec<f64>, Vec<Stamp>) {
+    let mut times: Vec<Stamp> = channels.iter().flatten().map(|reading| reading.0).collect();
+    times.sort_by(by_time);
     times.dedup();
     let mut points = vec![f64::NAN; times.len() * channels.len()];
     for (channel, readings) in channels.iter().enumerate() {
@@ -159,4 +179,15 @@ fn merge(channels: &[Readings]) -> (Vec<f64>, Vec<f64>) {
         }
     }
     (points, times)
+}
+
+fn timeline(stamps: &[Stamp]) -> Result<Timeline, Error> {
+    let number = |stamp: &Stamp| if let Stamp::Number(time) = *stamp { Some(time) } else { None };
+    let date = |stamp: &Stamp| if let Stamp::Date(instant) = *stamp { Some(instant) } else { None };
+    let steps =
+        stamps.iter().all(|stamp| matches!(stamp, Stamp::Step(_))).then_some(Timeline::Steps);
+    steps
+        .or_else(|| stamps.iter().map(number).collect::<Option<_>>().map(Timeline::Numbers))
+        .or_else(|| stamps.iter().map(date).collect::<Option<_>>().map(Timeline::Dates))
+        .ok_or_else(|| Error::new("its times are of several kinds; write them alike"))
 }

@@ -1,9 +1,11 @@
 //! The batch and its checks.
 
+use crate::facts::Facts;
 use crate::{Error, Path};
 use serde::{Deserialize, Serialize};
 use sigmoments_run::{Run, limits, require, require_count};
 use std::fmt::Debug;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The type of a path's values: `f32` or `f64`.
@@ -33,7 +35,8 @@ pub struct Batch<T = f64> {
     /// Path `i` has the points `bounds[i]..bounds[i + 1]`.
     bounds: Arc<[usize]>,
     channels: usize,
-    times: Option<Arc<Vec<f64>>>,
+    pub(crate) times: Option<Arc<Vec<f64>>>,
+    pub(crate) facts: Facts,
 }
 
 /// The size of a batch.
@@ -97,7 +100,13 @@ impl<T: Coordinate> Batch<T> {
         if points.checked_mul(channels) != Some(values.as_ref().len()) {
             return Err(Error::Shape { values: values.as_ref().len(), points, channels });
         }
-        let batch = Self { values: Arc::new(values), bounds, channels, times: None };
+        let batch = Self {
+            values: Arc::new(values),
+            bounds,
+            channels,
+            times: None,
+            facts: Facts::default(),
+        };
         batch.check_finite()?;
         Ok(batch)
     }
@@ -140,12 +149,13 @@ impl<T: Coordinate> Batch<T> {
             }
         }
         self.times = Some(Arc::new(times));
+        self.facts.is_dated = false;
         Ok(self)
     }
 
     /// Forgets the sampling times.
     pub fn without_times(self) -> Self {
-        Self { times: None, ..self }
+        Self { times: None, facts: Facts { is_dated: false, ..self.facts }, ..self }
     }
 
     fn check_finite(&self) -> Result<(), Error> {
@@ -224,7 +234,20 @@ impl<T: Coordinate> Batch<T> {
             values: &values[bounds[0] * self.channels..bounds[1] * self.channels],
             channels: self.channels,
             times: self.times().map(|times| &times[bounds[0]..bounds[1]]),
+            instants: self
+                .instants()
+                .filter(|_| self.is_dated())
+                .map(|own| &own[bounds[0]..bounds[1]]),
         }
+    }
+
+    /// The places of a path's points among those of all paths.
+    ///
+    /// # Panics
+    /// If `index` is not below [`len`](Self::len).
+    #[inline]
+    pub fn points_of(&self, index: usize) -> Range<usize> {
+        self.bounds[index]..self.bounds[index + 1]
     }
 
     /// The paths in order.
@@ -233,7 +256,7 @@ impl<T: Coordinate> Batch<T> {
         self.bounds.windows(2).map(move |bounds| self.part(values, bounds))
     }
 
-    /// Copies paths into a new batch. If any has times, all get them.
+    /// Copies paths into a new batch. If any has times, all get them. Records are not copied.
     pub fn collect<'a>(paths: impl Iterator<Item = Path<'a, T>> + Clone) -> Result<Self, Error> {
         let channels = paths.clone().next().ok_or(Error::NoPaths)?.channels;
         if let Some(other) = paths.clone().find(|path| path.channels != channels) {
@@ -245,8 +268,14 @@ impl<T: Coordinate> Batch<T> {
         if paths.clone().all(|path| path.times.is_none()) {
             return Ok(batch);
         }
-        batch
-            .with_times(paths.flat_map(|path| (0..path.len()).map(move |i| path.time(i))).collect())
+        if paths.clone().all(|path| path.instants.is_some()) {
+            let mut instants = Vec::with_capacity(batch.points());
+            paths.for_each(|path| instants.extend_from_slice(path.instants.unwrap_or_default()));
+            return batch.with_instants(instants);
+        }
+        let mut times = Vec::with_capacity(batch.points());
+        paths.for_each(|path| times.extend((0..path.len()).map(|point| path.distinct_time(point))));
+        batch.with_times(times)
     }
 
     /// The paths at `indices`, in that order.
@@ -259,12 +288,12 @@ impl<T: Coordinate> Batch<T> {
                 format_args!("below {}", self.len()),
             )?;
         }
-        Self::collect(indices.iter().map(|&index| self.path(index)))
+        self.gather(indices.iter().map(|&index| (index, 0..self.points_of(index).len())))
     }
 
     /// These paths, followed by those of `other`.
     pub fn concat(&self, other: &Self) -> Result<Self, Error> {
-        Self::collect(self.iter().chain(other.iter()))
+        Self::join(&[self, other])
     }
 
     /// Each path as one point that lists all its values. The paths must be equally long.
@@ -278,6 +307,7 @@ impl<T: Coordinate> Batch<T> {
             bounds: (0..=paths).collect(),
             channels: channels * max_length,
             times: None,
+            facts: Facts::default(),
         })
     }
 
@@ -292,7 +322,7 @@ impl<T: Coordinate> Batch<T> {
     }
 
     /// Replaces each point by the `channels` values that `write(path, point, out)` pushes.
-    /// Lengths and times are kept.
+    /// Lengths, times and records are kept, and so are the marks of missing values if they still fit.
     pub fn map_points<U: Coordinate>(
         &self,
         channels: usize,
@@ -302,7 +332,13 @@ impl<T: Coordinate> Batch<T> {
         for path in self.iter() {
             (0..path.len()).for_each(|point| write(path, point, &mut values));
         }
-        Ok(Batch { times: self.times.clone(), ..Batch::new(values, channels, self.lengths())? })
+        let missing = self.facts.missing.clone().filter(|_| channels == self.channels);
+        let facts = Facts { missing, ..self.facts.clone() };
+        Ok(Batch {
+            times: self.times.clone(),
+            facts,
+            ..Batch::new(values, channels, self.lengths())?
+        })
     }
 }
 

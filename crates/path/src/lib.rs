@@ -2,7 +2,8 @@
 //!
 //! The main type is [`Batch`]: paths with the same channels, each with its own length and, if you
 //! like, its own sampling times. A batch is checked once, when it is made, so algorithms can rely
-//! on finite values, increasing times and at least one point per path.
+//! on finite values, increasing times and at least one point per path. It also keeps what else is
+//! known: exact dates, which values were missing, and each path's [`Records`].
 //!
 //! ```
 //! use sigmoments_path::Batch;
@@ -15,6 +16,10 @@
 //! ```
 
 mod batch;
+mod calendar;
+mod facts;
+mod instant;
+mod precision;
 mod resample;
 mod scale;
 mod transform;
@@ -22,6 +27,10 @@ mod view;
 mod window;
 
 pub use batch::{Batch, Coordinate, Dimensions};
+pub use calendar::Cadence;
+pub use facts::{Attribute, Missing, Records};
+pub use instant::Instant;
+pub use precision::Precision;
 pub use scale::Scales;
 pub use transform::{Rebase, Transforms};
 pub use view::Path;

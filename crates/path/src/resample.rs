@@ -7,7 +7,7 @@ use sigmoments_run::require;
 impl<T: Coordinate> Batch<T> {
     /// Each path at `points` evenly spaced times, from its first to its last.
     pub fn resampled_by_time(&self, points: usize) -> Result<Self, Error> {
-        self.resampled(points, |path, step| path.time(step + 1) - path.time(step))
+        self.resampled(points, |path, step| path.distinct_time(step + 1) - path.distinct_time(step))
     }
 
     /// Each path at `points` places evenly spaced along it, which forgets how fast it was run.

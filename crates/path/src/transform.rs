@@ -107,7 +107,7 @@ impl<T: Coordinate> Batch<T> {
                 let lag = point / 2;
                 values.extend_from_slice(path.point(lead));
                 values.extend_from_slice(path.point(lag));
-                times.push(path.time(lead).midpoint(path.time(lag)));
+                times.push(path.distinct_time(lead).midpoint(path.distinct_time(lag)));
             }
         }
         let lengths = self.lengths().map(|length| 2 * length - 1);

@@ -1,6 +1,6 @@
 //! One path of a batch.
 
-use crate::Coordinate;
+use crate::{Coordinate, Instant};
 use std::ops::Range;
 
 /// A borrowed path with at least one point.
@@ -9,6 +9,8 @@ pub struct Path<'a, T = f64> {
     pub(crate) values: &'a [T],
     pub(crate) channels: usize,
     pub(crate) times: Option<&'a [f64]>,
+    /// The same times exactly, if they are dates.
+    pub(crate) instants: Option<&'a [Instant]>,
 }
 
 impl<'a, T: Coordinate> Path<'a, T> {
@@ -53,14 +55,28 @@ impl<'a, T: Coordinate> Path<'a, T> {
         self.times.map_or(index as f64, |times| times[index])
     }
 
+    /// The time from the first point to the one at `index`. With dates, it is more precise than
+    /// the difference of their [times](Self::time).
+    pub fn since_start(&self, index: usize) -> f64 {
+        match self.instants {
+            Some(instants) => instants[index].days_since(instants[0]),
+            None => self.time(index) - self.time(0),
+        }
+    }
+
+    /// A time that always increases. Dates count from the path's start, as two may round to one day.
+    pub(crate) fn distinct_time(&self, index: usize) -> f64 {
+        if self.instants.is_some() { self.since_start(index) } else { self.time(index) }
+    }
+
     /// The time from the first point to the last.
     pub fn duration(&self) -> f64 {
-        self.time(self.steps()) - self.time(0)
+        self.since_start(self.steps())
     }
 
     /// The share of the duration that has passed at `index`: 0 at first, exactly 1 at the end.
     pub fn elapsed(&self, index: usize) -> f64 {
-        if index == 0 { 0.0 } else { (self.time(index) - self.time(0)) / self.duration() }
+        if index == 0 { 0.0 } else { self.since_start(index) / self.duration() }
     }
 
     /// The part with the given points.
@@ -72,7 +88,8 @@ impl<'a, T: Coordinate> Path<'a, T> {
         Self {
             values: &self.values[points.start * self.channels..points.end * self.channels],
             channels: self.channels,
-            times: self.times.map(|times| &times[points]),
+            times: self.times.map(|times| &times[points.clone()]),
+            instants: self.instants.map(|instants| &instants[points]),
         }
     }
 }

@@ -32,11 +32,11 @@ impl<T: Coordinate> Batch<T> {
         {
             return Err(Error::ShortSeries { path, points, steps });
         }
-        let windows = self.iter().flat_map(|path| {
-            (0..path.steps() / steps).map(move |i| path.slice(i * steps..(i + 1) * steps + 1))
+        let windows = self.lengths().enumerate().flat_map(|(path, points)| {
+            (0..(points - 1) / steps).map(move |i| (path, i * steps..(i + 1) * steps + 1))
         });
         let per_series = self.iter().map(|path| path.steps() / steps).collect();
-        Ok(Windows { paths: Self::collect(windows)?, per_series })
+        Ok(Windows { paths: self.gather(windows)?, per_series })
     }
 }
 

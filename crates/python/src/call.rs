@@ -25,6 +25,7 @@ pub fn keyword(choice: &Choice) -> String {
         None => format!("{setting}=…"),
         Some("true") => format!("{setting}=True"),
         Some("false") => format!("{setting}=False"),
+        Some(line) if setting == "header_row" => format!("{setting}={line}"),
         Some(value) => format!("{setting}={}", serde_json::Value::from(value)),
     }
 }

@@ -3,6 +3,8 @@
 //! Settings cross the boundary as JSON, so their names, defaults and checks are the crates' own.
 
 mod call;
+mod facts;
+mod frames;
 mod kernels;
 mod paths;
 mod signatures;

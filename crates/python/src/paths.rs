@@ -1,6 +1,8 @@
 //! Samples: from arrays, tables, files and simulators.
 
 use crate::call::{detached, keyword, parse, raise};
+use crate::facts::Facts;
+use crate::frames::{self, Cells};
 use numpy::{
     Element, PyArray1, PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadonlyArrayDyn,
     PyUntypedArrayMethods,
@@ -8,11 +10,11 @@ use numpy::{
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use sigmoments::Batch;
-use sigmoments::path::Transforms;
+use sigmoments::path::{Records, Transforms};
 use sigmoments::process::{Process, Simulator, delete_ticks};
 use sigmoments::simd::Real;
 use sigmoments::tensor::Shape;
-use sigmoments_io::{Cell, Dataset};
+use sigmoments_io::{Clock, Dataset, Values};
 use std::borrow::Cow;
 
 /// A sample, in the float type that it was given in.
@@ -89,26 +91,6 @@ pub fn plain_batch<T: Real + Element>(array: &Bound<'_, PyArrayDyn<T>>) -> Optio
     Batch::from_array(borrow(array).ok()?, shape).ok()
 }
 
-#[derive(FromPyObject)]
-enum Column<'py> {
-    Numbers(PyReadonlyArray1<'py, f64>),
-    Integers(PyReadonlyArray1<'py, i64>),
-    Dates((PyReadonlyArray1<'py, f64>,)),
-    Words(Vec<String>),
-}
-
-impl Column<'_> {
-    fn cell(&self, row: usize) -> Cell<'_> {
-        let cell = match self {
-            Self::Numbers(values) => values.get(row).copied().map(Cell::Number),
-            Self::Integers(values) => values.get(row).copied().map(Cell::Integer),
-            Self::Dates((days,)) => days.get(row).copied().map(Cell::Date),
-            Self::Words(words) => words.get(row).map(|word| Cell::Text(word.as_bytes())),
-        };
-        cell.unwrap_or(Cell::Empty)
-    }
-}
-
 impl From<Dataset> for Paths {
     fn from(dataset: Dataset) -> Self {
         Self(Floats::Double(dataset))
@@ -160,14 +142,17 @@ impl Paths {
     }
 
     #[staticmethod]
-    fn read_table(
-        names: Vec<String>,
-        columns: Vec<Column<'_>>,
-        rows: usize,
-        options: &str,
-    ) -> PyResult<Self> {
-        let rows = (0..rows).map(|row| columns.iter().map(move |column| column.cell(row)));
-        sigmoments_io::read_rows(&names, rows, &parse(options)?).map(Self::from).map_err(raise)
+    fn read_frame(frame: &Bound<'_, PyAny>, options: &str) -> PyResult<Self> {
+        let options = parse(options)?;
+        let columns = frames::columns(frame)?;
+        detached(frame.py(), |_| sigmoments_io::read_frame(columns, &options)).map(Self::from)
+    }
+
+    #[staticmethod]
+    fn read_frames(py: Python<'_>, frames: Vec<Bound<'_, PyAny>>, options: &str) -> PyResult<Self> {
+        let options = parse(options)?;
+        let frames = frames.iter().map(frames::columns).collect::<PyResult<_>>()?;
+        detached(py, |_| sigmoments_io::read_frames(frames, &options)).map(Self::from)
     }
 
     #[staticmethod]
@@ -184,11 +169,73 @@ impl Paths {
     }
 
     fn delete_ticks(&self, most: usize, seed: u64) -> PyResult<Self> {
-        Ok(Dataset::from(delete_ticks(&self.dataset()?.paths, most, seed).map_err(raise)?).into())
+        let dataset = self.dataset()?;
+        let paths = delete_ticks(&dataset.paths, most, seed).map_err(raise)?;
+        Ok(Dataset::from(paths.with_records(dataset.paths.records().clone()).map_err(raise)?)
+            .into())
     }
 
-    fn with_times(&self, times: Vec<f64>) -> PyResult<Self> {
-        Ok(Dataset::from(self.dataset()?.paths.clone().with_times(times).map_err(raise)?).into())
+    /// A copy of the values, so that the caller may refill their array, with these times.
+    fn with_times(&self, times: Cells<'_>) -> PyResult<Self> {
+        let mut dataset = self.dataset()?.into_owned();
+        let paths = dataset
+            .paths
+            .with_channels(&(0..self.channels()).collect::<Vec<_>>())
+            .map_err(raise)?;
+        let no_time = || PyValueError::new_err("the times must all be numbers, dates or durations");
+        let all = |instants: Vec<Option<_>>| {
+            instants.into_iter().collect::<Option<Vec<_>>>().ok_or_else(no_time)
+        };
+        let (paths, clock) = match times.into_values()? {
+            Values::Numbers(times) => (paths.with_times(times), Clock::Numbers),
+            Values::Dates(dates) => (paths.with_instants(all(dates)?), Clock::Dates),
+            Values::Durations(spans) => (
+                paths.with_times(all(spans)?.iter().map(|span| span.days()).collect()),
+                Clock::Dates,
+            ),
+            _ => return Err(no_time()),
+        };
+        dataset.paths = paths.map_err(raise)?;
+        Ok(Dataset { clock, ..dataset }.into())
+    }
+
+    /// The same paths with these records, as JSON, and labels. What is not given stays.
+    fn with_records(&self, records: &str, labels: Option<Vec<String>>) -> PyResult<Self> {
+        let mut dataset = self.dataset()?.into_owned();
+        let given: Records = parse(records)?;
+        let mut all = dataset.paths.records().clone();
+        all.ids = given.ids.or(all.ids);
+        all.subjects = given.subjects.or(all.subjects);
+        all.attributes.splice(0..0, given.attributes);
+        if labels.as_ref().is_some_and(|labels| labels.len() != dataset.paths.len()) {
+            return Err(PyValueError::new_err(
+                "the labels do not match the paths; give one label per path",
+            ));
+        }
+        dataset.labels = labels.or(dataset.labels);
+        dataset.paths = dataset.paths.with_records(all).map_err(raise)?;
+        Ok(dataset.into())
+    }
+
+    /// The same paths with their channels in the order of `names`, if they have names too.
+    fn in_order(&self, names: Vec<String>) -> PyResult<Self> {
+        let mut dataset = match &self.0 {
+            Floats::Single(batch) => return Ok(Self(Floats::Single(batch.clone()))),
+            Floats::Double(dataset) => dataset.clone(),
+        };
+        dataset.order_channels(&names).map_err(raise)?;
+        Ok(dataset.into())
+    }
+
+    fn facts(&self) -> PyResult<String> {
+        serde_json::to_string(&Facts::of(&*self.dataset()?)).map_err(raise)
+    }
+
+    /// These values, with the `facts` and `times` that a dataset was stored with.
+    fn restored(&self, facts: &str, times: Option<PyReadonlyArray1<'_, f64>>) -> PyResult<Self> {
+        let facts: Facts = serde_json::from_str(facts).map_err(raise)?;
+        let times = times.map(|times| times.to_vec()).transpose()?;
+        facts.restore(self.dataset()?.paths.clone(), times).map(Self::from).map_err(raise)
     }
 
     /// The paths under `transforms`, unless their signatures at `depth` would be too large.
@@ -225,6 +272,41 @@ impl Paths {
 
     fn channels(&self) -> usize {
         with_batch!(self, |batch| batch.channels())
+    }
+
+    fn channel_names(&self) -> Option<Vec<String>> {
+        match &self.0 {
+            Floats::Single(_) => None,
+            Floats::Double(dataset) => dataset.channel_names.clone(),
+        }
+    }
+
+    /// The ids, subjects and attributes, as JSON.
+    fn records(&self) -> PyResult<String> {
+        with_batch!(self, |batch| serde_json::to_string(batch.records()).map_err(raise))
+    }
+
+    fn filled<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<bool>>> {
+        with_batch!(self, |batch| batch
+            .missing()
+            .map(|missing| PyArray1::from_slice(py, &missing.filled)))
+    }
+
+    /// Each point's local date, in nanoseconds since 1970, if there are dates and they fit.
+    fn dates<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<i64>>> {
+        let instants = with_batch!(self, |batch| batch.instants())?;
+        let nanoseconds = instants
+            .iter()
+            .map(|instant| instant.local().since(Default::default()).try_into().ok());
+        Some(PyArray1::from_vec(py, nanoseconds.collect::<Option<_>>()?))
+    }
+
+    fn precision(&self) -> Vec<String> {
+        with_batch!(self, |batch| batch.precision()).iter().map(ToString::to_string).collect()
+    }
+
+    fn cadence(&self) -> Option<String> {
+        with_batch!(self, |batch| batch.cadence()).map(|cadence| cadence.to_string())
     }
 
     /// The channels' names, the labels and the account of the reading, as JSON.

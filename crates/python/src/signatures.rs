@@ -214,6 +214,14 @@ impl Stream {
         })
     }
 
+    fn memory(&self) -> PyResult<String> {
+        serde_json::to_string(&self.0.memory()).map_err(raise)
+    }
+
+    fn restore(&mut self, memory: &str) -> PyResult<()> {
+        self.0.restore(serde_json::from_str(memory).map_err(raise)?).map_err(raise)
+    }
+
     fn signature<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let values = self.0.signature().into_vec();
         let finite = values.iter().all(|value| value.is_finite());

@@ -38,13 +38,26 @@ pub fn compare(
 ) -> PyResult<Comparison> {
     let settings = parse(settings)?;
     let [x, y] = x.aligned(y)?;
+    // An array comes without a reading, so the result says if it may be meant otherwise.
+    let arrays = [("x", &x), ("y", &y)].into_iter().filter(|(_, sample)| sample.notes.is_empty());
+    let hints: Vec<String> = arrays
+        .flat_map(|(name, sample)| {
+            let readings = sigmoments_io::other_readings(sample.paths.shape()).into_iter();
+            readings.map(move |reading| {
+                format!("About {name}: {}, in sigmoments.read.", reading.worded(keyword))
+            })
+        })
+        .collect();
     let names = channel_names.or(x.channel_names);
     let fitted = fitted.map(|kernel| kernel.0.clone());
     detached(py, |run| {
         let test = Test::new(settings).with_channel_names(names).with_spelling(keyword);
         fitted.into_iter().fold(test, Test::with_fitted_kernel).run(&x.paths, &y.paths, run)
     })
-    .map(Comparison)
+    .map(|mut comparison| {
+        comparison.notes.extend(hints);
+        Comparison(comparison)
+    })
 }
 
 fn embedding<'a>(

@@ -74,7 +74,7 @@ def test_errors():
         sm.compare(X, np.where(Y > 1, np.inf, Y))
     with pytest.raises(ValueError, match="alpha is nan"):
         sm.compare(X, Y, alpha=np.nan)
-    with pytest.raises(ValueError, match="unknown field `gama`"):
+    with pytest.raises(TypeError, match="gama"):
         sm.gram(X, gama=1)
     with pytest.raises(MemoryError, match="low-rank"):
         sm.gram(np.zeros((1_000_000, 1)), gamma=1)

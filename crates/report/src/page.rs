@@ -88,9 +88,7 @@ fn paths(comparison: &Comparison) -> Markup {
     });
     html! {
         h2 { "The paths" }
-        @if !comparison.typical_x.is_empty() {
-            p { (format!("Most typical of the difference, counted from 0: paths {:?} of X and {:?} of Y.", comparison.typical_x, comparison.typical_y)) }
-        }
+        @if let Some(sentence) = comparison.typical_in_words() { p { (sentence) "." } }
         @for &channel in channels.iter().take(MOST_PLOTS) {
             h3 { (names[channel]) }
             .row { @for chart in plots::channel(comparison, channel) { (plot(chart)) } }

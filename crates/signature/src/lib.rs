@@ -44,7 +44,7 @@ pub use logarithm::{log_signatures, log_signatures_into};
 pub use rough::{RoughPath, p_variation};
 pub use rows::Rows;
 pub use scheme::Scheme;
-pub use stream::SignatureStream;
+pub use stream::{SignatureStream, StreamMemory};
 
 /// Why a signature could not be computed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -1,6 +1,7 @@
 //! The signature of a path that arrives a point at a time.
 
 use crate::{Error, Scheme, expect_channels};
+use serde::{Deserialize, Serialize};
 use sigmoments_run::{limits, require};
 use sigmoments_tensor::{Scalar, Scalars, Shape, Tensor};
 
@@ -30,6 +31,15 @@ pub struct SignatureStream<T> {
     older: Vec<Tensor<T>>,
     newer_steps: Vec<Vec<T>>,
     newer: Tensor<T>,
+}
+
+/// What a [`SignatureStream`] remembers, as plain data.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StreamMemory<T> {
+    last_point: Option<Vec<T>>,
+    older: Vec<Vec<T>>,
+    newer_steps: Vec<Vec<T>>,
+    newer: Vec<T>,
 }
 
 impl<T: Scalar> SignatureStream<T> {
@@ -95,6 +105,30 @@ impl<T: Scalar> SignatureStream<T> {
             self.older.push(Tensor::new(self.shape, product)?);
         }
         self.newer = Tensor::one(self.shape);
+        Ok(())
+    }
+
+    /// All that the stream remembers, for [`restore`](Self::restore).
+    pub fn memory(&self) -> StreamMemory<T> {
+        StreamMemory {
+            last_point: self.last_point.clone(),
+            older: self.older.iter().map(|product| product.as_slice().to_vec()).collect(),
+            newer_steps: self.newer_steps.clone(),
+            newer: self.newer.as_slice().to_vec(),
+        }
+    }
+
+    /// Goes on from where a stream with the same scheme and window was.
+    pub fn restore(&mut self, memory: StreamMemory<T>) -> Result<(), Error> {
+        memory
+            .last_point
+            .iter()
+            .try_for_each(|point| expect_channels(self.shape.channels(), point.len()))?;
+        let older = memory.older.into_iter().map(|product| Tensor::new(self.shape, product));
+        self.older = older.collect::<Result<_, _>>()?;
+        self.newer = Tensor::new(self.shape, memory.newer)?;
+        self.last_point = memory.last_point;
+        self.newer_steps = memory.newer_steps;
         Ok(())
     }
 

@@ -14,6 +14,10 @@ const DISTANCES: usize = 4096;
 /// How many of the last bits of a sum may be rounding.
 const NOISY_BITS: u32 = 16;
 
+/// Values that differ by less than this share are equal. On a lattice, rounding would otherwise
+/// decide how many distances are 0.
+const ROUNDING: f64 = 3e-14;
+
 /// Which squared distances γ is the reciprocal median of. The choice can decide a test.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -32,7 +36,9 @@ impl Bandwidth {
     /// any γ gives the same kernel, and it is 1.
     pub fn gamma<T: Coordinate>(self, pooled: &Batch<T>) -> f64 {
         let squared = |a: &[T], b: &[T]| {
-            a.iter().zip(b).map(|(a, b)| (a.widen() - b.widen()).powi(2)).sum::<f64>()
+            let pairs = a.iter().zip(b).map(|(a, b)| (a.widen(), b.widen()));
+            let distinct = pairs.filter(|(a, b)| (a - b).abs() > ROUNDING * a.abs());
+            distinct.map(|(a, b)| (a - b).powi(2)).sum::<f64>()
         };
         let mut distances: Vec<f64> = match self {
             Self::Consecutive => {

@@ -111,9 +111,7 @@ impl View {
             &Self::Timed { scale, duration } => {
                 paths.map_points(paths.channels() + 1, |path, point, out| {
                     out.extend(path.point(point).iter().map(|value| value * scale));
-                    out.push(
-                        TIME_SPAN * ((path.time(point) - path.time(0)) / duration).min(LATEST),
-                    );
+                    out.push(TIME_SPAN * (path.since_start(point) / duration).min(LATEST));
                 })?
             }
             &Self::Points(count) => in_runs(paths.clone(), count)?,

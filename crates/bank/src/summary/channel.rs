@@ -6,6 +6,7 @@ use crate::robust::moments;
 use sigmoments_path::Path;
 use std::cell::OnceCell;
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 /// How much of a moving average carries over to the next step.
 const MEMORY: f64 = 0.8;
@@ -22,8 +23,22 @@ pub(super) struct Reading<'a> {
     pub unit_of_time: f64,
 }
 
-/// One channel of one path, with what several summaries share.
+impl Reading<'_> {
+    /// The same list of both channels, from the first point at which both were observed.
+    pub fn both(&self, list: fn(&Channel) -> &[f64]) -> [&[f64]; 2] {
+        let first = self.own.first.max(self.other.first);
+        [self.own, self.other]
+            .map(|channel| list(channel).get(first - channel.first..).unwrap_or_default())
+    }
+}
+
+/// One channel of one path, from its first observed value to its last, with what several summaries
+/// share.
 pub(super) struct Channel {
+    /// The point at which it begins.
+    first: usize,
+    /// The points of the profile that lie within it.
+    in_profile: Range<usize>,
     pub values: Vec<f64>,
     profile: Vec<f64>,
     pub profile_mean: f64,
@@ -70,6 +85,12 @@ pub(super) fn cosine(pairs: impl ExactSizeIterator<Item = (f64, f64)> + Clone) -
     if left.min(right) > NEGLIGIBLE { moment(|(a, b)| a * b) / (left * right) } else { 0.0 }
 }
 
+/// The correlation of `follower`'s steps with the values of `leader` that they start from, both
+/// about zero.
+pub(super) fn pull(leader: &[f64], follower: &[f64]) -> f64 {
+    cosine(leader.iter().copied().zip(follower.windows(2).map(|pair| pair[1] - pair[0])))
+}
+
 /// Like [`lagged`], with a moving average of `leader`'s past, scaled to a variance of about 1.
 pub(super) fn after_recent(leader: &[f64], follower: &[f64]) -> f64 {
     let mut recent = 0.0;
@@ -105,15 +126,22 @@ fn periodogram(values: &[f64], span: usize) -> Vec<f64> {
 }
 
 impl Channel {
-    pub fn new(path: Path<'_>, profile: Path<'_>, channel: usize) -> Self {
-        let values: Vec<f64> = path.channel(channel).collect();
+    pub fn new(path: Path<'_>, profile: Path<'_>, channel: usize, observed: Range<usize>) -> Self {
+        let place = |point: usize| path.elapsed(point) * profile.steps() as f64;
+        let in_profile = match observed.len() == path.len() {
+            true => 0..profile.len(),
+            false => place(observed.start) as usize..place(observed.end - 1).ceil() as usize + 1,
+        };
+        let values: Vec<f64> = path.slice(observed.clone()).channel(channel).collect();
         let profile: Vec<f64> = profile.channel(channel).collect();
         let steps: Vec<f64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
         let (drift, volatility) = moments(&steps);
         let shocks = standardized(&steps, (drift, volatility));
         let sizes: Vec<f64> = shocks.iter().map(|shock| shock.abs()).collect();
         Self {
-            profile_mean: moments(&profile).0,
+            first: observed.start,
+            profile_mean: moments(&profile[in_profile.clone()]).0,
+            in_profile,
             profile,
             steps: if steps.len() < STEPS_FOR_A_MEAN {
                 standardized(&steps, (0.0, drift.hypot(volatility)))
@@ -143,11 +171,6 @@ impl Channel {
             / (horizon as f64 * self.volatility.powi(2))
     }
 
-    /// The correlation of the steps with the `values` that they start from, both about zero.
-    pub fn pull(&self, values: &[f64]) -> f64 {
-        cosine(values.iter().copied().zip(self.values.windows(2).map(|pair| pair[1] - pair[0])))
-    }
-
     /// The shocks' power at a cycle.
     pub fn power(&self, variant: Variant) -> f64 {
         let Variant::Cycle { cycles, span } = variant else { return 0.0 };
@@ -158,7 +181,12 @@ impl Channel {
     /// The mean of the profile over a stretch.
     pub fn level_in(&self, variant: Variant) -> f64 {
         let Variant::Stretch { first, width } = variant else { return self.profile_mean };
-        mean(self.profile[first..first + width].iter().copied())
+        let within = first.max(self.in_profile.start)..(first + width).min(self.in_profile.end);
+        if within.is_empty() {
+            self.profile_mean
+        } else {
+            mean(self.profile[within].iter().copied())
+        }
     }
 
     /// The mean size of the shocks in a part, over that in the whole path.

@@ -102,8 +102,9 @@ impl Values {
         run.fill_rows("summaries", &mut values, summaries.len(), cost, |index, row| {
             let path = paths.path(index);
             let profile = sample.profiles.path(index);
-            let channels: Vec<Channel> =
-                (0..path.channels()).map(|c| Channel::new(path, profile, c)).collect();
+            let channels: Vec<Channel> = (0..path.channels())
+                .map(|c| Channel::new(path, profile, c, paths.observed(index, c)))
+                .collect();
             for (summary, value) in summaries.iter().zip(row) {
                 let [own, other] = summary.channels.map(|channel| &channels[channel]);
                 let reading = Reading {

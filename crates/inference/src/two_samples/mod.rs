@@ -108,6 +108,8 @@ impl<'a> Test<'a> {
             findings: Vec::new(),
             typical_x: Vec::new(),
             typical_y: Vec::new(),
+            typical_x_names: None,
+            typical_y_names: None,
             method,
             statistic_kind: kernel.as_ref().map(|_| design.statistic()),
             threshold: threshold(test.alpha, design.counts(), range).ok(),
@@ -129,6 +131,14 @@ impl<'a> Test<'a> {
             let (of_x, of_y) = witness.split_at(comparison.x.paths);
             comparison.typical_x = most_typical(of_x, 1.0);
             comparison.typical_y = most_typical(of_y, -1.0);
+            let names = |side: usize, paths: &[usize]| {
+                paths
+                    .iter()
+                    .map(|&path| self.settings.name_of(&comparison.samples[side], path))
+                    .collect()
+            };
+            comparison.typical_x_names = names(0, &comparison.typical_x);
+            comparison.typical_y_names = names(1, &comparison.typical_y);
         }
         comparison.notes = comparison.remarks(self.spelling.unwrap_or(Choice::to_string));
         Ok(comparison)

@@ -30,6 +30,10 @@ pub struct Comparison {
     pub typical_x: Vec<usize>,
     /// The same for Y.
     pub typical_y: Vec<usize>,
+    /// Those paths of X by their ids or dates, if they have any.
+    pub typical_x_names: Option<Vec<String>>,
+    /// The same for Y.
+    pub typical_y_names: Option<Vec<String>>,
     /// Which kernels were used.
     pub method: Method,
     /// For a single kernel, which statistic the design called for.

@@ -27,6 +27,20 @@ impl Comparison {
         }
     }
 
+    /// The paths that are most typical of the difference, by name where they have one.
+    pub fn typical_in_words(&self) -> Option<String> {
+        let side = |names: &Option<Vec<String>>, indices: &[usize]| match names {
+            Some(names) => names.join(", "),
+            None => format!("{indices:?}"),
+        };
+        let x = side(&self.typical_x_names, &self.typical_x);
+        let y = side(&self.typical_y_names, &self.typical_y);
+        let are_named = self.typical_x_names.is_some() && self.typical_y_names.is_some();
+        let counted = if are_named { "" } else { ", counted from 0" };
+        (!self.typical_x.is_empty())
+            .then(|| format!("Paths most typical of the difference{counted}: {x} in X; {y} in Y"))
+    }
+
     /// What is worth saying about the method and the result.
     pub(crate) fn remarks(&self, spelling: Spelling) -> Vec<String> {
         let verdict = &self.verdict;
@@ -120,12 +134,8 @@ impl fmt::Display for Comparison {
                 self.findings.len() - MOST_LISTED
             )?;
         }
-        if !self.typical_x.is_empty() {
-            write!(
-                out,
-                "\n\nPaths most typical of the difference, counted from 0: {:?} in X, {:?} in Y",
-                self.typical_x, self.typical_y
-            )?;
+        if let Some(sentence) = self.typical_in_words() {
+            write!(out, "\n\n{sentence}")?;
         }
         if !self.notes.is_empty() {
             write!(out, "\n\n{}", self.notes.join("\n"))?;

@@ -1,109 +1,231 @@
 //! Turns rows of cells into a table of numbers, as they stream past.
 
-use super::head::{Head, Kept};
-use super::{Cell, Column, Kind, Table, layout};
-use crate::date::{self, Moment};
+use super::column::{Column, Kind};
+use super::head::{self, Cell, Head, Row};
+use super::header::{self, Top};
+use super::{Cells, Origin, Table, layout};
+use crate::options::counted;
+use crate::words::Dictionary;
 use crate::{Dataset, Decimal, Error, ReadOptions, number};
 use sigmoments_run::limits;
+
+/// The rows that were passed over, by their kind.
+#[derive(Default)]
+struct PassedOver {
+    titles: usize,
+    empty: usize,
+    comments: usize,
+    headers: usize,
+    /// The line at which another table begins.
+    next_table: Option<u64>,
+}
 
 pub(crate) struct Builder<'a> {
     options: &'a ReadOptions,
     separator: Option<u8>,
-    label_first: bool,
     /// The first rows, until there are enough to decide how to read them.
     head: Option<Head>,
+    /// The lines among those that hold one empty cell. In a table of one column they are gaps.
+    gaps: Vec<u64>,
     decimal: Option<Decimal>,
+    /// The last row of the header, as it is written.
+    header: Option<Vec<String>>,
     /// Rows of one text cell. They are footnotes if no data follows.
-    held: Vec<(u64, Vec<Kept>)>,
-    table: Table,
-    notes: Vec<String>,
+    held: Vec<Row>,
+    passed_over: PassedOver,
+    columns: Vec<Column>,
+    dictionaries: Vec<Dictionary>,
+    cells: Vec<f64>,
+    ends: Vec<usize>,
+    lines: Vec<u64>,
 }
 
 impl<'a> Builder<'a> {
-    /// `separator` is that of a text file. A source that has its own header gives it as line 0.
-    pub fn new(options: &'a ReadOptions, separator: Option<u8>, label_first: bool) -> Self {
-        let head = Some(Head::default());
-        let table = Table::default();
+    /// `separator` is that of a text file.
+    pub fn new(options: &'a ReadOptions, separator: Option<u8>) -> Self {
         Self {
             options,
             separator,
-            label_first,
-            head,
+            head: Some(Head::default()),
+            gaps: Vec::new(),
             decimal: None,
+            header: None,
             held: Vec::new(),
-            table,
-            notes: Vec::new(),
+            passed_over: PassedOver::default(),
+            columns: Vec::new(),
+            dictionaries: Vec::new(),
+            cells: Vec::new(),
+            ends: Vec::new(),
+            lines: Vec::new(),
         }
     }
 
+    #[inline]
     pub fn push<'c>(
         &mut self,
         line: u64,
-        cells: impl Iterator<Item = Cell<'c>> + Clone,
+        cells: impl ExactSizeIterator<Item = Cell<'c>> + Clone,
     ) -> Result<(), Error> {
-        let mut filled = cells.clone().filter(|cell| !cell.is_blank());
-        let Some(first) =
-            filled.next().or((line == 0 && cells.clone().next().is_some()).then_some(Cell::Empty))
-        else {
+        let is_routine =
+            self.head.is_none() && self.held.is_empty() && self.decimal != Some(Decimal::Comma);
+        if is_routine && cells.len() == self.columns.len() && self.append_plain(cells.clone()) {
+            return self.end_row(line);
+        }
+        // A marker that is a word must not make its column look like text.
+        let options = self.options;
+        let unmarked = cells.map(|cell| match cell {
+            Cell::Text(text) if options.marks_missing(text) && cell.number().is_none() => {
+                Cell::Text(b"NaN")
+            }
+            other => other,
+        });
+        self.push_unusual(line, &unmarked.collect::<Vec<_>>())
+    }
+
+    /// Appends a row in which every column of numbers has a plain one, as nearly all rows do.
+    #[inline]
+    fn append_plain<'c>(&mut self, cells: impl Iterator<Item = Cell<'c>> + Clone) -> bool {
+        let start = self.cells.len();
+        let mut numbers = 0;
+        for (cell, column) in cells.clone().zip(&self.columns) {
+            let value = match (column.kind, cell) {
+                (Kind::Number, Cell::Text(text))
+                    if self.decimal.is_some() || !text.contains(&b'.') =>
+                {
+                    numbers += 1;
+                    fast_float2::parse(text).unwrap_or(f64::NAN)
+                }
+                (Kind::Text | Kind::Date, Cell::Text([_, ..])) => 0.0,
+                _ => f64::NAN,
+            };
+            if !value.is_finite() || !column.used {
+                numbers = 0;
+                break;
+            }
+            self.cells.push(value);
+        }
+        if numbers == 0 {
+            self.cells.truncate(start);
+            return false;
+        }
+        for (index, cell) in cells.enumerate().filter(|_| numbers < self.columns.len()) {
+            if let (Kind::Text | Kind::Date, Cell::Text(text)) = (self.columns[index].kind, cell) {
+                self.cells[start + index] = self.dictionaries[index].place(text) as f64;
+            }
+        }
+        true
+    }
+
+    fn push_unusual(&mut self, line: u64, cells: &[Cell<'_>]) -> Result<(), Error> {
+        if self.passed_over.next_table.is_some() {
             return Ok(());
-        };
-        // A comment. A spreadsheet's #DIV/0! is not one, and fails like any other text.
-        let is_comment = matches!(first, Cell::Text([b'#', b' ' | b'#', ..] | [b'#']));
-        if is_comment && self.head.is_none() && self.table.columns[0].kind != Kind::Text {
+        }
+        let mut filled = cells.iter().filter(|cell| !cell.is_blank());
+        let Some(first) = filled.next() else { return self.push_blank(line, cells) };
+        if self.options.header_row.is_some_and(|header| line < header) {
+            self.passed_over.titles += 1;
             return Ok(());
         }
         if let Some(head) = &mut self.head {
-            head.cells += cells.clone().count();
-            head.rows.push((line, cells.map(Kept::new).collect()));
+            head.push(Row::new(line, cells.iter().copied()));
             return if head.is_full() { self.settle() } else { Ok(()) };
         }
-        if filled.next().is_none()
-            && first.kind() == Some(Kind::Text)
-            && self.table.columns.len() > 1
+        // A spreadsheet's #DIV/0! is no comment, and fails like any other text.
+        if matches!(first, Cell::Text([b'#', b' ' | b'#', ..] | [b'#']))
+            && self.columns[0].kind != Kind::Text
         {
-            self.held.push((line, cells.map(Kept::new).collect()));
+            self.passed_over.comments += 1;
             return Ok(());
         }
-        for (line, row) in std::mem::take(&mut self.held) {
-            self.append(line, row.iter().map(Kept::cell))?;
+        let is_wordy = first.kind() == Some(Kind::Text)
+            && cells.iter().all(|cell| !head::is_value(&cell.kind()));
+        if is_wordy
+            && filled.next().is_none()
+            && self.columns.len() > 1
+            && !self.repeats_header(cells)
+        {
+            self.held.push(Row::new(line, cells.iter().copied()));
+            return Ok(());
         }
-        let is_name = |(cell, column): (Cell<'_>, &Column)| matches!(cell, Cell::Text(text) if text.trim_ascii().iter().copied().eq(column.name.bytes()));
-        let repeats_header = self.table.has_header
-            && self.separator.is_some()
-            && cells.clone().zip(&self.table.columns).all(is_name);
-        if repeats_header && first.kind() == Some(Kind::Text) {
-            Ok(())
-        } else {
-            self.append(line, cells)
+        if let (true, Some(title)) = (is_wordy, self.held.first()) {
+            // A title and then a row of names. The held rows stay, which keeps later ones off the fast path.
+            self.passed_over.next_table = Some(title.line);
+            return Ok(());
         }
+        for row in std::mem::take(&mut self.held) {
+            self.append(row.line, row.iter())?;
+        }
+        if is_wordy && self.repeats_header(cells) {
+            self.passed_over.headers += 1;
+            return Ok(());
+        }
+        self.append(line, cells.iter().copied())
     }
 
-    fn settle(&mut self) -> Result<(), Error> {
-        let Some(head) = self.head.take() else { return Ok(()) };
-        let reading = head.reading(self.options, self.separator)?;
-        (self.decimal, self.table.has_header) = (reading.decimal, reading.names.is_some());
-        let titles = reading.start - usize::from(self.table.has_header);
-        self.notes.extend((titles > 0).then(|| {
-            format!("{titles} title row{} passed over", if titles == 1 { "" } else { "s" })
-        }));
-        let mut names = reading.names.into_iter().flatten();
-        self.table.columns.extend(reading.kinds.into_iter().map(|kind| Column {
-            name: names.next().unwrap_or_default(),
-            kind,
-            ..Column::default()
-        }));
-        if let Some(header) = reading.header.filter(|_| self.separator.is_some()) {
-            let (line, header) = &head.rows[header];
-            self.table.columns.truncate(header.len());
-            if let Some(column) = header.iter().position(
-                |cell| matches!(cell, Kept::Text(text) if std::str::from_utf8(text).is_err()),
-            ) {
-                return Err(not_utf8(&self.table, *line, column));
+    fn repeats_header(&self, cells: &[Cell<'_>]) -> bool {
+        self.header
+            .as_ref()
+            .is_some_and(|header| cells.iter().zip(header).all(|(cell, name)| cell.text() == *name))
+    }
+
+    fn push_blank(&mut self, line: u64, cells: &[Cell<'_>]) -> Result<(), Error> {
+        // An empty line has no cell at all. This is how programs write a missing value on its own.
+        let is_one_cell = cells == [Cell::Text(b"")] && self.separator.is_some();
+        match &self.head {
+            Some(_) if is_one_cell => self.gaps.push(line),
+            None if is_one_cell && self.columns.len() == 1 => {
+                return self.append(line, cells.iter().copied());
             }
+            _ => self.passed_over.empty += usize::from(!cells.is_empty()),
         }
-        head.rows[reading.start..]
-            .iter()
-            .try_for_each(|(line, row)| self.push(*line, row.iter().map(Kept::cell)))
+        Ok(())
+    }
+
+    /// Decides from the first rows how to read the table, and reads those.
+    fn settle(&mut self) -> Result<(), Error> {
+        let Some(Head { rows, .. }) = self.head.take() else { return Ok(()) };
+        let top = header::find(&rows, self.options, self.separator == Some(b' '))?;
+        let data = &rows[top.start..];
+        self.passed_over.titles += top.start - top.header.len();
+        self.header = top.header.clone().next().map(|row| rows[row].texts());
+        self.columns = Column::named(names(&rows, &top, self.separator.is_some()));
+
+        let kinds = head::column_kinds(&data.iter().collect::<Vec<_>>());
+        let named = self.columns.len();
+        self.columns.resize_with(named.max(kinds.len()), Column::default);
+        for (place, (column, kind)) in self.columns.iter_mut().zip(kinds).enumerate() {
+            let first: Vec<f64> =
+                data.iter().filter_map(|row| row.cells.get(place)?.cell().number()).collect();
+            column.kind = match kind.unwrap_or_default() {
+                Kind::Number if column.holds_names(place, &first, self.options) => Kind::Text,
+                kind => kind,
+            };
+        }
+        let kinds: Vec<Kind> = self.columns.iter().map(|column| column.kind).collect();
+        self.decimal = match self.options.decimal {
+            None => head::decimal_mark(data, &kinds, self.separator)?,
+            given => given,
+        };
+        if self.has_fixed_width() {
+            self.columns.truncate(named);
+        }
+        self.dictionaries.resize_with(self.columns.len(), Dictionary::default);
+
+        let first_line = top.start.checked_sub(1).map_or(0, |above| rows[above].line);
+        let mut gaps =
+            std::mem::take(&mut self.gaps).into_iter().filter(|&line| line > first_line).peekable();
+        for row in data {
+            while let Some(line) = gaps.next_if(|&line| line < row.line) {
+                self.push_blank(line, &[Cell::Text(b"")])?;
+            }
+            self.push_unusual(row.line, &row.iter().collect::<Vec<_>>())?;
+        }
+        gaps.try_for_each(|line| self.push_blank(line, &[Cell::Text(b"")]))
+    }
+
+    /// In text under a header, a row with more cells has a separator inside one of them.
+    fn has_fixed_width(&self) -> bool {
+        self.header.is_some() && self.separator.is_some()
     }
 
     fn append<'c>(
@@ -111,135 +233,143 @@ impl<'a> Builder<'a> {
         line: u64,
         cells: impl Iterator<Item = Cell<'c>>,
     ) -> Result<(), Error> {
-        let row = self.table.rows();
         for (index, cell) in cells.enumerate() {
-            if index >= self.table.columns.len() {
-                if self.table.has_header && self.separator.is_some() {
-                    if cell.is_blank() {
-                        continue;
-                    }
-                    return Err(self.table.error(line, index, "this row has more cells than the header; name every column, and quote cells that hold the separator"));
+            if index >= self.columns.len() && self.has_fixed_width() {
+                if cell.is_blank() {
+                    continue;
                 }
-                self.table.columns.push(Column::default());
+                let problem = "this row has more cells than the header; name every column, and quote cells that hold the separator";
+                return Err(Error {
+                    column: Some((index + 1).to_string()),
+                    ..Error::new(problem).at(line)
+                });
             }
-            let column = &mut self.table.columns[index];
-            // Nearly every cell is a plain number.
-            if let (Kind::Number, Cell::Text(text), Some(Decimal::Point)) =
-                (column.kind, cell, self.decimal)
-                && let Ok(value) = fast_float2::parse::<f64, _>(text)
-                && value.is_finite()
-            {
-                column.used = true;
-                self.table.cells.push(value);
-                continue;
+            if index >= self.columns.len() {
+                self.columns.push(Column::default());
+                self.dictionaries.push(Dictionary::default());
             }
-            let value = match column.kind {
-                Kind::Number => number(cell, &mut self.decimal),
-                Kind::Date => moment(cell).map(|moment| column.store_date(row, moment)),
-                Kind::Text => match column.code(cell) {
-                    None => return Err(not_utf8(&self.table, line, index)),
-                    code => code,
-                },
+            let column = &mut self.columns[index];
+            let value = match (column.kind, cell) {
+                (_, Cell::Uncomputed) => {
+                    column.uncomputed.push(line);
+                    None
+                }
+                _ if cell.is_blank() => None,
+                (Kind::Number, _) => number(cell, &mut self.decimal).or_else(|| {
+                    if cell.kind().is_some() {
+                        column.fault.get_or_insert_with(|| (line, cell.text()));
+                    }
+                    None
+                }),
+                (_, Cell::Text(text)) => Some(self.dictionaries[index].place(text) as f64),
+                (_, Cell::Number(_)) => {
+                    Some(self.dictionaries[index].place(cell.text().as_bytes()) as f64)
+                }
             };
-            if value.is_none() && cell.kind().is_some() {
-                column.fault.get_or_insert_with(|| (line, cell.text()));
-            }
             let value = value.unwrap_or(f64::NAN);
-            column.used |= !value.is_nan() || column.fault.is_some();
-            self.table.cells.push(value);
+            column.used |=
+                !value.is_nan() || column.fault.is_some() || !column.uncomputed.is_empty();
+            self.cells.push(value);
         }
-        limits::fit::<f64>(self.table.cells.len() as f64, || "the table".into(), "split the file")?;
-        self.table.ends.push(self.table.cells.len());
-        self.table.lines.push(line);
+        self.end_row(line)
+    }
+
+    #[inline]
+    fn end_row(&mut self, line: u64) -> Result<(), Error> {
+        limits::fit::<f64>(self.cells.len() as f64, || "the table".into(), "split the file")?;
+        self.ends.push(self.cells.len());
+        self.lines.push(line);
         Ok(())
     }
 
     /// `source` says in a few words what was read.
-    pub fn finish(mut self, source: String) -> Result<Dataset, Error> {
+    pub fn finish(mut self, source: String, origin: Origin) -> Result<Dataset, Error> {
         self.settle()?;
-        if self.table.rows() == 0 {
+        if self.ends.is_empty() {
             return Err(Error::new("the table has a header and no rows"));
         }
-        self.notes.insert(0, source);
-        self.notes.extend((self.decimal == Some(Decimal::Comma)).then(|| "decimal commas".into()));
-        self.notes.extend(
-            self.held.first().map(|(line, _)| format!("notes from line {line} on passed over")),
-        );
-        layout::read(&self.table, self.options, self.label_first, self.notes)
+        let notes = [source].into_iter().chain(self.notes()).collect();
+        let cells = Cells::ByRow { cells: self.cells, ends: self.ends, lines: self.lines };
+        let mut table = Table { columns: self.columns, has_header: self.header.is_some(), cells };
+        for (column, dictionary) in self.dictionaries.into_iter().enumerate() {
+            if table.columns[column].kind != Kind::Number {
+                table.set_words(column, dictionary.into_words(), self.options);
+            }
+        }
+        layout::read(&table, self.options, origin, notes)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let PassedOver { titles, empty, comments, headers, next_table } = self.passed_over;
+        let counts = [
+            (titles, "title row"),
+            (empty, "empty row"),
+            (comments, "comment"),
+            (headers, "repeated header"),
+        ];
+        let some = counts.into_iter().filter(|&(count, _)| count > 0);
+        let mut notes: Vec<String> =
+            some.map(|(count, what)| format!("{} passed over", counted(count, what))).collect();
+        notes.extend((self.decimal == Some(Decimal::Comma)).then(|| "decimal commas".into()));
+        notes.extend(match (next_table, self.held.first()) {
+            (Some(line), _) => Some(format!("a second table, from line {line} on, passed over")),
+            (_, Some(note)) => Some(format!("notes from line {} on passed over", note.line)),
+            _ => None,
+        });
+        notes
     }
 }
 
-fn not_utf8(table: &Table, line: u64, column: usize) -> Error {
-    table.error(line, column, "the text's encoding is not UTF-8; save the file as UTF-8")
+/// Each column's name, as a list of levels.
+fn names(rows: &[Row], top: &Top, is_text: bool) -> Vec<Vec<String>> {
+    let levels: Vec<Vec<String>> = rows[top.header.clone()].iter().map(Row::texts).collect();
+    let data = &rows[top.start..];
+    match &levels[..] {
+        [] => Vec::new(),
+        [names] => {
+            // R writes no name above its row names.
+            let has_one_more = |row: &Row| row.cells.len() == names.len() + 1;
+            let fills_the_last = |row: &Row| row.iter().last().is_some_and(|cell| !cell.is_blank());
+            let firsts: std::collections::HashSet<String> =
+                data.iter().map(|row| row.cells[0].cell().text()).collect();
+            let has_row_names =
+                is_text && data.iter().all(has_one_more) && data.iter().any(fills_the_last);
+            let is_numbered = data
+                .iter()
+                .zip(1..)
+                .all(|(row, number)| row.cells[0].cell().text() == number.to_string());
+            let are_names = is_numbered
+                || (firsts.len() == data.len()
+                    && data.iter().all(|row| row.kinds[0] != Some(Kind::Number)));
+            let unnamed = (has_row_names && are_names && data.len() > 1).then(String::new);
+            unnamed.into_iter().chain(names.iter().cloned()).map(|name| vec![name]).collect()
+        }
+        [levels @ .., index] => {
+            let of_column = |column: usize| match column {
+                0 => vec![index[0].clone()],
+                _ => levels.iter().map(|level| level[column].clone()).collect(),
+            };
+            (0..index.len()).map(of_column).collect()
+        }
+    }
 }
 
 /// A finite number, or NaN for a missing one. The first cell that shows a decimal mark settles it.
-#[inline]
 fn number(cell: Cell<'_>, decimal: &mut Option<Decimal>) -> Option<f64> {
-    let value = match (cell, *decimal) {
-        (Cell::Number(value), _) => Some(value),
-        (Cell::Integer(value), _) => Some(value as f64),
-        (Cell::Text(text), Some(mark)) => number::parse(text.trim_ascii(), mark),
-        (Cell::Text(text), None) if !text.iter().any(|byte| b".,".contains(byte)) => {
-            number::parse(text.trim_ascii(), Decimal::Point)
+    let Cell::Text(text) = cell else { return cell.number() };
+    let under = |mark| number::parse(text.trim_ascii(), mark);
+    let value = match *decimal {
+        Some(mark) => under(mark),
+        None if !text.iter().any(|byte| b".,".contains(byte)) => under(Decimal::Point),
+        None => {
+            let (mark, value) = match (under(Decimal::Point), under(Decimal::Comma)) {
+                (None, Some(value)) => (Decimal::Comma, value),
+                (Some(value), _) if text.contains(&b'.') => (Decimal::Point, value),
+                _ => return None,
+            };
+            *decimal = Some(mark);
+            Some(value)
         }
-        (Cell::Text(text), None) => match [Decimal::Point, Decimal::Comma]
-            .map(|mark| number::parse(text.trim_ascii(), mark))
-        {
-            [None, Some(value)] => decimal.replace(Decimal::Comma).map_or(Some(value), |_| None),
-            [Some(value), _] if !text.contains(&b',') || text.contains(&b'.') => {
-                decimal.replace(Decimal::Point).map_or(Some(value), |_| None)
-            }
-            _ => None,
-        },
-        (Cell::Empty | Cell::Date(_), _) => None,
     };
     value.filter(|value| !value.is_infinite())
-}
-
-fn moment(cell: Cell<'_>) -> Option<Moment> {
-    match cell {
-        Cell::Date(days) if days.is_finite() => Some(Moment::certain(days)),
-        Cell::Text(text) => date::parse(std::str::from_utf8(text.trim_ascii()).ok()?),
-        _ => None,
-    }
-}
-
-impl Column {
-    /// Keeps the day-first reading, and returns the month-first one.
-    fn store_date(&mut self, row: usize, moment: Moment) -> f64 {
-        self.day_first.resize(row, f64::NAN);
-        self.day_first.push(moment.day_first);
-        self.used = true;
-        moment.month_first
-    }
-
-    /// The number of a cell's word, NaN for a blank, or `None` if it is not UTF-8.
-    fn code(&mut self, cell: Cell<'_>) -> Option<f64> {
-        let spelled;
-        let text = match cell {
-            Cell::Text(text) => text.trim_ascii(),
-            _ if cell.kind().is_none() => b"",
-            _ => {
-                spelled = cell.text();
-                spelled.as_bytes()
-            }
-        };
-        if text.is_empty() {
-            return Some(f64::NAN);
-        }
-        // A path's rows usually follow each other, so try the newest word before hashing.
-        if self.words.last().is_some_and(|newest| newest.bytes().eq(text.iter().copied())) {
-            return Some((self.words.len() - 1) as f64);
-        }
-        if let Some(&code) = self.codes.get(text) {
-            return Some(code as f64);
-        }
-        // Two spellings of one word, such as 2 and 2.0, share a code.
-        let word = number::canonical_label(std::str::from_utf8(text).ok()?.trim());
-        let code = *self.codes.entry(word.clone().into_bytes()).or_insert(self.words.len());
-        self.words.extend((code == self.words.len()).then_some(word));
-        self.codes.insert(text.to_vec(), code);
-        Some(code as f64)
-    }
 }

@@ -1,106 +1,132 @@
-//! Tables from any source, in three steps: find the header and the columns' kinds, give each
-//! column a role, and read the paths off in one of four layouts.
+//! Tables from any source, in three steps: give each column a type, give each a role, and read the
+//! paths off in one of four layouts.
+//!
+//! Text and sheets get their types in [`builder`], from their first rows. Frames and Parquet bring
+//! their own, in [`frame`].
 
 mod builder;
+mod by_point;
+mod by_row;
+mod column;
+mod doubts;
+mod frame;
+mod groups;
 mod head;
+mod header;
 mod layout;
 mod names;
+mod records;
 mod roles;
+mod signs;
 mod times;
 
 pub(crate) use builder::Builder;
+pub(crate) use frame::read_one_frame;
+pub use frame::{FrameColumn, Values, read_frame, read_frames};
+pub(crate) use head::Cell;
 
+use crate::Error;
 use crate::options::{listed, same_name};
-use crate::{Dataset, Error, ReadOptions};
-use std::collections::HashMap;
+use column::{Column, Kind};
+use std::borrow::Cow;
 
-/// One cell of a table.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cell<'a> {
-    /// No value.
-    Empty,
-    /// A number. NaN is a missing value.
-    Number(f64),
-    /// A whole number, which as an id keeps all its digits.
-    Integer(i64),
-    /// A date and time, in days since 1970.
-    Date(f64),
-    /// UTF-8 text, which may spell a number or a date.
-    Text(&'a [u8]),
+/// What is known of a table from outside it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Origin {
+    /// Its file's name is like the UCR archive's, whose rows begin with a label.
+    pub may_begin_with_label: bool,
+    /// It is one of many, as in a folder, so it is one series unless it has ids.
+    pub is_one_of_many: bool,
 }
 
-/// Reads a table that is already in memory, such as a data frame, by the rules for files.
-pub fn read_rows<'a, Row: Iterator<Item = Cell<'a>> + Clone>(
-    header: &'a [String],
-    rows: impl Iterator<Item = Row>,
-    options: &ReadOptions,
-) -> Result<Dataset, Error> {
-    let options = ReadOptions { header: Some(true), ..options.clone() };
-    let mut builder = Builder::new(&options, None, false);
-    let filled = builder.push(0, header.iter().map(|name| Cell::Text(name.as_bytes())));
-    let filled =
-        filled.and_then(|()| (1..).zip(rows).try_for_each(|(line, row)| builder.push(line, row)));
-    crate::named("the table", filled.and_then(|()| builder.finish("a table".into())))
+/// All cells as numbers: a word is its place among its column's words, and NaN is a missing value.
+enum Cells {
+    /// Rows may be short, so that one long path among many short ones takes no more room than it needs.
+    ByRow {
+        cells: Vec<f64>,
+        ends: Vec<usize>,
+        lines: Vec<u64>,
+    },
+    ByColumn(Vec<Vec<f64>>),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Kind {
-    #[default]
-    Number,
-    Date,
-    Text,
-}
-
-#[derive(Default)]
-struct Column {
-    name: String,
-    kind: Kind,
-    /// Whether any cell has a value.
-    used: bool,
-    /// The line and text of the first cell that is not of the column's kind. It matters only if the
-    /// column is read.
-    fault: Option<(u64, String)>,
-    /// A text column's distinct words. Its cells hold their numbers.
-    words: Vec<String>,
-    codes: HashMap<Vec<u8>, usize>,
-    /// A date column's cells are read month first. These are the same, read day first.
-    day_first: Vec<f64>,
-}
-
-/// All cells as numbers, row after row. NaN is a missing value, and rows may be short.
-#[derive(Default)]
 struct Table {
     columns: Vec<Column>,
     has_header: bool,
-    cells: Vec<f64>,
-    /// Row `i` is `cells[ends[i − 1]..ends[i]]`.
-    ends: Vec<usize>,
-    lines: Vec<u64>,
+    cells: Cells,
 }
 
 impl Table {
     fn rows(&self) -> usize {
-        self.ends.len()
+        match &self.cells {
+            Cells::ByRow { ends, .. } => ends.len(),
+            Cells::ByColumn(columns) => columns.first().map_or(0, Vec::len),
+        }
     }
 
-    fn row(&self, row: usize) -> &[f64] {
-        &self.cells[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
+    /// The number of cells that a row has.
+    fn width(&self, row: usize) -> usize {
+        match &self.cells {
+            Cells::ByRow { ends, .. } => {
+                ends[row] - row.checked_sub(1).map_or(0, |above| ends[above])
+            }
+            Cells::ByColumn(columns) => columns.len(),
+        }
     }
 
+    /// A row's line in its file, counted from 1.
+    fn line(&self, row: usize) -> u64 {
+        match &self.cells {
+            Cells::ByRow { lines, .. } => lines[row],
+            Cells::ByColumn(_) => row as u64 + 1,
+        }
+    }
+
+    #[inline]
     fn cell(&self, row: usize, column: usize) -> f64 {
-        self.row(row).get(column).copied().unwrap_or(f64::NAN)
+        match &self.cells {
+            Cells::ByRow { cells, ends, .. } => {
+                let place = row.checked_sub(1).map_or(0, |above| ends[above]) + column;
+                if place < ends[row] { cells[place] } else { f64::NAN }
+            }
+            Cells::ByColumn(columns) => columns[column][row],
+        }
     }
 
-    fn values(&self, column: usize) -> impl Iterator<Item = f64> + Clone {
-        (0..self.rows()).map(move |row| self.cell(row, column))
+    fn values(&self, column: usize) -> Cow<'_, [f64]> {
+        match &self.cells {
+            Cells::ByRow { .. } => (0..self.rows()).map(|row| self.cell(row, column)).collect(),
+            Cells::ByColumn(columns) => Cow::Borrowed(&columns[column]),
+        }
     }
 
-    /// A cell as a label.
+    /// Replaces the number of each word in `column` by its entry in `replacements`.
+    fn replace_words(&mut self, column: usize, replacements: &[f64]) {
+        let replace = |cell: &mut f64| {
+            if !cell.is_nan() {
+                *cell = replacements[*cell as usize];
+            }
+        };
+        match &mut self.cells {
+            Cells::ByRow { cells, ends, .. } => {
+                let places =
+                    [0].iter().chain(&*ends).zip(&*ends).map(|(start, &end)| (start + column, end));
+                places
+                    .filter(|(place, end)| place < end)
+                    .for_each(|(place, _)| replace(&mut cells[place]));
+            }
+            Cells::ByColumn(columns) => columns[column].iter_mut().for_each(replace),
+        }
+    }
+
+    /// A cell as an id or a label.
     fn word(&self, row: usize, column: usize) -> String {
-        match (self.cell(row, column), &self.columns[column]) {
-            (value, _) if value.is_nan() => String::new(),
-            (code, Column { kind: Kind::Text, words, .. }) => words[code as usize].clone(),
-            (value, _) => value.to_string(),
+        let own = &self.columns[column];
+        match self.cell(row, column) {
+            value if value.is_nan() => String::new(),
+            _ if !own.instants.is_empty() => own.instants[row].to_string(),
+            place if !own.words.is_empty() => own.words[place as usize].clone(),
+            value => value.to_string(),
         }
     }
 
@@ -116,25 +142,63 @@ impl Table {
         listed(columns.iter().map(|&column| self.title(column)))
     }
 
-    /// The column with this name or, failing that, this number.
-    fn find(&self, wanted: &str) -> Result<usize, Error> {
-        let all: Vec<usize> = (0..self.columns.len()).collect();
-        let mut named: Vec<usize> = all
-            .iter()
-            .copied()
-            .filter(|&column| same_name(&self.columns[column].name, wanted))
-            .collect();
+    /// `columns` as an option would name them.
+    fn choice(&self, columns: &[usize]) -> String {
+        let one = |&column: &usize| match &self.columns[column].name {
+            name if !name.is_empty() && self.named(name) == [column] => name.clone(),
+            _ => (column + 1).to_string(),
+        };
+        columns.iter().map(one).collect::<Vec<_>>().join(",")
+    }
+
+    /// The column with this name, or all those that have it at one level of their header.
+    fn named(&self, wanted: &str) -> Vec<usize> {
+        let all = 0..self.columns.len();
+        let mut named: Vec<usize> =
+            all.clone().filter(|&own| same_name(&self.columns[own].name, wanted)).collect();
         if named.len() > 1 {
             named.retain(|&column| self.columns[column].name == wanted);
+            named.truncate(usize::from(named.len() == 1));
         }
-        match (&named[..], wanted.trim().parse::<usize>()) {
-            (&[column], _) => Ok(column),
-            ([], Ok(number)) if (1..=all.len()).contains(&number) => Ok(number - 1),
-            _ => Err(Error::new(format!(
-                "no single column is called {wanted}; choose from {}, or give its number",
-                self.titles(&all)
-            ))),
+        if named.is_empty() {
+            named.extend(all.filter(|&own| {
+                self.columns[own].levels.iter().any(|level| same_name(level, wanted))
+            }));
         }
+        named
+    }
+
+    /// The columns that `wanted` gives by name or, failing that, by number. A name that holds commas
+    /// may have been split at them.
+    fn find(&self, mut wanted: &[impl AsRef<str>]) -> Result<Vec<usize>, Error> {
+        let commas =
+            self.columns.iter().map(|column| column.name.matches(',').count()).max().unwrap_or(0);
+        let mut found = Vec::new();
+        while let [first, ..] = wanted {
+            let joined = |pieces: usize| {
+                wanted[..pieces].iter().map(AsRef::as_ref).collect::<Vec<_>>().join(",")
+            };
+            let by_name = (1..=wanted.len().min(commas + 1))
+                .rev()
+                .map(|pieces| (pieces, self.named(&joined(pieces))));
+            let by_number = first
+                .as_ref()
+                .trim()
+                .parse()
+                .ok()
+                .filter(|number| (1..=self.columns.len()).contains(number));
+            let mut matches = by_name.chain(by_number.map(|number: usize| (1, vec![number - 1])));
+            let Some((pieces, columns)) = matches.find(|(_, columns)| !columns.is_empty()) else {
+                let all = self.titles(&(0..self.columns.len()).collect::<Vec<_>>());
+                let first = first.as_ref();
+                return Err(Error::new(format!(
+                    "no single column is called {first}; choose from {all}, or give its number"
+                )));
+            };
+            found.extend(columns);
+            wanted = &wanted[pieces..];
+        }
+        Ok(found)
     }
 
     fn error(&self, line: u64, column: usize, problem: impl std::fmt::Display) -> Error {
@@ -148,16 +212,28 @@ impl Table {
     /// Fails at the first cell of `column` that is not what is `expected`.
     fn check(&self, column: usize, expected: &str) -> Result<(), Error> {
         let own = &self.columns[column];
+        if let Some(type_name) = &own.unreadable {
+            let problem = format!(
+                "its type is {type_name}, which is not read; save it as numbers, dates or text"
+            );
+            return Err(self.error(self.line(0), column, problem));
+        }
+        if let [line, ..] = own.uncomputed[..] {
+            let count = crate::options::counted(own.uncomputed.len(), "formula");
+            let verb = if own.uncomputed.len() == 1 { "has" } else { "have" };
+            let problem = format!(
+                "{count} {verb} no stored value; open the workbook in a spreadsheet program and save it"
+            );
+            return Err(self.error(line, column, problem));
+        }
         let first_word = || {
-            (0..self.rows())
-                .find(|&row| !self.cell(row, column).is_nan())
-                .map(|row| (self.lines[row], self.word(row, column)))
+            let row = (0..self.rows()).find(|&row| !self.cell(row, column).is_nan())?;
+            Some((self.line(row), self.word(row, column)))
         };
-        match own.fault.clone().or_else(|| first_word().filter(|_| own.kind == Kind::Text)) {
+        match own.fault.clone().or_else(|| (own.kind == Kind::Text).then(first_word).flatten()) {
             Some((line, text)) => {
-                Err(self.error(line, column, format!("{text:?} is not {expected}")).remedy(
-                    "correct it or leave it empty, or say which columns to read with {columns}",
-                ))
+                let error = self.error(line, column, format!("{text:?} is not {expected}"));
+                Err(error.remedy("correct it, list it under {missing} if it marks a missing value, or leave the column out with {columns}"))
             }
             None => Ok(()),
         }

@@ -15,9 +15,6 @@ const IDS: &[&str] = &[
     "id",
     "path",
     "series",
-    "subject",
-    "patient",
-    "participant",
     "scenario",
     "sim",
     "simulation",
@@ -41,6 +38,30 @@ const IDS: &[&str] = &[
     "episode",
     "user",
 ];
+/// The ids that name a person or an animal.
+const SUBJECTS: &[&str] =
+    &["subject", "subj", "usubj", "patient", "participant", "person", "animal", "volunteer"];
+/// Columns that say which quantity a row's value is.
+const VARIABLES: &[&str] = &[
+    "variable",
+    "var",
+    "kind",
+    "parameter",
+    "param",
+    "paramcd",
+    "measure",
+    "measurement",
+    "metric",
+    "quantity",
+    "channel",
+    "signal",
+    "analyte",
+    "indicator",
+    "feature",
+];
+/// These are the time if nothing else is. Beside a date, `hours` may be hours worked.
+const ELAPSED: &[&str] =
+    &["days", "weeks", "months", "years", "hours", "minutes", "visit", "elapsed", "cycle"];
 const TIMES: &[&str] = &[
     "time",
     "t",
@@ -111,6 +132,7 @@ pub(super) fn key(name: &str) -> Option<Key> {
         ] => Some(Key::Time),
         _ if LABELS.contains(&whole.as_str()) => Some(Key::Label),
         [first, "id" | "label" | "name"] if LABELS.contains(&first) => Some(Key::Label),
+        _ if is_subject(name) => Some(Key::Id),
         _ if IDS.contains(
             &whole.strip_suffix("id").filter(|rest| !rest.is_empty()).unwrap_or(&whole),
         ) =>
@@ -123,11 +145,36 @@ pub(super) fn key(name: &str) -> Option<Key> {
     }
 }
 
+/// Whether `name` is like `subject`, `Patient ID` or `USUBJID`.
+pub(super) fn is_subject(name: &str) -> bool {
+    let whole = words(name).concat();
+    let endings = ["", "id", "no", "nr", "number", "index", "name", "code"];
+    let has_stem =
+        |ending: &str| whole.strip_suffix(ending).is_some_and(|stem| SUBJECTS.contains(&stem));
+    endings.into_iter().any(has_stem) && !name.contains(char::is_numeric)
+}
+
+/// Whether `name` is like `STUDYID`. So is `LIPID`, so this counts only above text.
+pub(super) fn ends_in_id(name: &str) -> bool {
+    name.to_lowercase().ends_with("id")
+}
+
+pub(super) fn is_variable(name: &str) -> bool {
+    VARIABLES.contains(&words(name).concat().as_str())
+}
+
+pub(super) fn is_elapsed(name: &str) -> bool {
+    ELAPSED.contains(&words(name).concat().as_str()) && !name.contains(char::is_numeric)
+}
+
+/// Whether `name` is what pandas calls an unnamed level of an index.
+pub(super) fn is_index_level(name: &str) -> bool {
+    name.starts_with("__index_level_")
+}
+
 /// Whether a program, and no person, gave an index this name.
 pub(super) fn is_generated(name: &str) -> bool {
-    name.is_empty()
-        || name.starts_with("__index_level_")
-        || name.to_lowercase().starts_with("unnamed")
+    name.is_empty() || is_index_level(name) || name.to_lowercase().starts_with("unnamed")
 }
 
 /// What a run of column names counts.

@@ -54,7 +54,9 @@ fn every_layout_survives_being_saved_differently() {
         };
         assert_eq!(paths(&clean), expected);
         for variant in respelled(text) {
-            assert_eq!(read(&variant).paths, clean.paths, "{variant}");
+            let found = read(&variant);
+            assert_eq!(paths(&found), expected, "{variant}");
+            assert_eq!(found.paths.times(), clean.paths.times(), "{variant}");
         }
     }
 }
@@ -156,7 +158,7 @@ fn two_files_are_matched_by_name_and_clock() {
         x.align(&mut read("z.csv", "id,t,a,c\n1,0,1,2\n1,1,3,4\n"))
             .unwrap_err()
             .to_string()
-            .contains("`columns`")
+            .contains("`columns = a`")
     );
 }
 

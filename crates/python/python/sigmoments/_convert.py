@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from . import _native
+from . import _frames, _native
 
 Array = np.ndarray[Any, np.dtype[Any]]
 Arguments = ParamSpec("Arguments")
@@ -36,6 +36,12 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
     return wrapper
 
 
+def check_format(state: dict[str, Any], newest: int) -> None:
+    """Refuse a pickle whose format is later than the ``newest`` that this version knows."""
+    if state["format"] > newest:
+        raise ValueError("this was saved by a later sigmoments; upgrade the package")
+
+
 def to_json(**settings: Any) -> str:
     """The settings that are not None, as the crates read them."""
     given = {name: value for name, value in settings.items() if value is not None}
@@ -49,7 +55,7 @@ def floats(values: Any) -> Array:
     """An aligned C-order array of f64 or f32. One that is so already is not copied."""
     if isinstance(values, np.ma.MaskedArray):
         values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
-    array = np.asarray(values)
+    array = np.asarray(as_numpy(values))
     if array.dtype in _FLOATS and array.flags.c_contiguous and array.flags.aligned:
         return array
     if array.dtype.kind not in "biufO":
@@ -60,42 +66,35 @@ def floats(values: Any) -> Array:
         raise ValueError(f"the values are not all numbers: {error}") from None
 
 
-def is_frame(data: Any) -> bool:
-    """Whether this is a pandas frame or series, without importing pandas."""
-    return hasattr(data, "reset_index")
+def as_numpy(data: Any) -> Any:
+    """Anything that offers an array, as that array. Frames and all else stay as they are."""
+    if isinstance(data, np.ndarray) or not hasattr(data, "__array__") or _frames.is_frame(data):
+        return data
+    # A torch tensor refuses while it is on another device, or records its gradient.
+    return np.asarray(data.detach().cpu() if hasattr(data, "detach") else data)
 
 
-def from_frame(frame: Any, options: str = "{}") -> _native.Paths:
-    """Read a frame by the rules for tables. An index that has a name or dates is a column."""
-    if frame.ndim == 1:
-        frame = frame.to_frame("value" if frame.name is None else frame.name)
-    if any(frame.index.names) or frame.index.nlevels > 1 or frame.index.dtype.kind == "M":
-        frame = frame.reset_index()
-    columns = [_column(column) for _, column in frame.items()]
-    return _native.Paths.read_table([str(name) for name in frame], columns, len(frame), options)
+def from_frames(data: Any, options: str = "{}") -> _native.Paths | None:
+    """Read a frame, or a list of them, by the rules for tables. Anything else gives None."""
+    if _frames.is_frame(data):
+        return _native.Paths.read_frame(_frames.columns(data), options)
+    if _frames.is_list_of_frames(data):
+        return _native.Paths.read_frames([_frames.columns(frame) for frame in data], options)
+    return None
 
 
-def _column(column: Any) -> Any:
-    if column.dtype.kind in "Mm":
-        if getattr(column.dtype, "tz", None) is not None:
-            column = column.dt.tz_convert(None)
-        spans = column.to_numpy() - np.datetime64(0, "s") if column.dtype.kind == "M" else column
-        return (np.asarray(spans / np.timedelta64(1, "D"), dtype=float),)
-    if column.dtype == np.int64:
-        return column.to_numpy()
-    if column.dtype.kind in "biuf":
-        return column.to_numpy(dtype=float, na_value=np.nan)
-    return ["" if gone else str(cell) for cell, gone in zip(column, column.isna(), strict=True)]
-
-
-def sample(data: Any) -> _native.Paths:
-    """A sample in any of its forms. A 2-D array is (path, time)."""
+def sample(data: Any, options: str = "{}") -> _native.Paths:
+    """A sample in any of its forms. A 2-D array is (path, time). Frames take ``options``."""
     if hasattr(data, "_paths"):
         paths: _native.Paths = data._paths
         return paths
-    if is_frame(data):
-        return from_frame(data)
-    listed = isinstance(data, list | tuple) or getattr(data, "dtype", None) == np.dtype(object)
+    table = None if isinstance(data, np.ndarray) else from_frames(data, options)
+    if table is not None:
+        return table
+    data = as_numpy(data)
+    listed = isinstance(data, list | tuple) or (
+        isinstance(data, np.ndarray) and data.dtype == object
+    )
     if listed and len(data) > 0 and np.ndim(data[0]) > 0:
         return _ragged([floats(path) for path in data])
     array = floats(data)
@@ -126,3 +125,22 @@ def _without_padding(path: Array) -> Array:
         return path
     present = np.flatnonzero(~np.isnan(path).all(axis=1))
     return path[: present[-1] + 1] if present.size else path
+
+
+def column_order(data: Any) -> dict[str, Any]:
+    """The order of a sample's columns and channels, for :func:`sample_like`."""
+    is_pandas_frame = hasattr(data, "iloc") and data.ndim == 2
+    columns = [*map(str, data.columns)] if is_pandas_frame else None
+    return {"columns": columns, "channels": sample(data).channel_names()}
+
+
+def sample_like(data: Any, order: dict[str, Any] | None) -> _native.Paths:
+    """A sample with its columns and channels in the order of an earlier one's."""
+    if order is None:
+        return sample(data)
+    if order["columns"] and hasattr(data, "iloc") and data.ndim == 2:
+        names = [*map(str, data.columns)]
+        if sorted(names) == sorted(set(order["columns"])):
+            data = data.iloc[:, [names.index(name) for name in order["columns"]]]
+    paths = sample(data)
+    return paths.in_order(order["channels"]) if order["channels"] else paths

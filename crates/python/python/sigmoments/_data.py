@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from . import _native
-from ._convert import Array, checked, floats, from_frame, is_frame, sample, to_json
+from . import _frames, _native
+from ._convert import Array, check_format, checked, floats, from_frames, sample, to_json
+
+# The version of a pickled dataset's state.
+_FORMAT = 1
 
 
 class Dataset:
-    """Paths, with their times, labels and channel names. Any function takes it as a sample."""
+    """Paths, with all that is known of them. Any function takes it as a sample."""
 
     def __init__(self, paths: _native.Paths) -> None:
         self._paths = paths
@@ -43,6 +47,46 @@ class Dataset:
         times = self._paths.times()
         return None if times is None else self._by_path(times)
 
+    @property
+    def dates(self) -> Array | list[Array] | None:
+        """Each point's exact local date, if there are dates between the years 1678 and 2261."""
+        dates = self._paths.dates()
+        return None if dates is None else self._by_path(dates.view("M8[ns]"))
+
+    @property
+    def cadence(self) -> str | None:
+        """The rhythm that the dates keep, such as ``monthly`` or ``on trading days``."""
+        return self._paths.cadence()
+
+    @property
+    def missing(self) -> Array | list[Array] | None:
+        """For each value of :attr:`paths`, whether it was filled in. None if nothing was missing."""
+        filled = self._paths.filled()
+        return None if filled is None else self._by_path(filled.reshape(-1, self._paths.channels()))
+
+    @property
+    def precision(self) -> list[str]:
+        """How precisely each channel was stored, such as ``f32`` or ``2 decimals``."""
+        return self._paths.precision()
+
+    @property
+    def ids(self) -> list[str] | None:
+        """Each path's id, if there are any."""
+        ids: list[str] | None = json.loads(self._paths.records())["ids"]
+        return ids
+
+    @property
+    def subjects(self) -> list[str] | None:
+        """Whom each path was recorded from, if that is known."""
+        subjects: list[str] | None = json.loads(self._paths.records())["subjects"]
+        return subjects
+
+    @property
+    def attributes(self) -> dict[str, list[str]]:
+        """The columns that are constant within each path, as text with a value per path."""
+        attributes = json.loads(self._paths.records())["attributes"]
+        return {attribute["name"]: attribute["values"] for attribute in attributes}
+
     def select(self, label: object) -> Dataset:
         """The paths of one class."""
         return Dataset(self._paths.select(str(label)))
@@ -52,6 +96,21 @@ class Dataset:
         before, after = self._paths.split(str(at))
         return Dataset(before), Dataset(after)
 
+    def __getstate__(self) -> dict[str, Any]:
+        paths = self._paths
+        return {
+            "format": _FORMAT,
+            "values": paths.values().reshape(-1, paths.channels()),
+            "lengths": paths.lengths(),
+            "times": paths.times(),
+            "facts": paths.facts(),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_format(state, _FORMAT)
+        paths = _native.Paths(floats(state["values"]), state["lengths"])
+        Dataset.__init__(self, paths.restored(state["facts"], state["times"]))
+
     def __len__(self) -> int:
         return len(self._paths.lengths())
 
@@ -59,33 +118,93 @@ class Dataset:
         return f"<Dataset: {'; '.join([self._shape, *self.notes])}>"
 
 
-def read(source: Any, **options: Any) -> Dataset:
-    """Read a file, a folder, a pandas frame, or an array in which NaN marks missing values.
+def words(values: Iterable[Any] | None) -> list[str] | None:
+    """Ids or labels as text. A missing one is empty, and 2.0 is ``2``."""
+
+    def word(value: Any) -> str:
+        if isinstance(value, float | np.floating) and not value % 1:
+            return str(int(value))
+        return "" if str(value) in ("nan", "None", "<NA>", "NaT") else str(value)
+
+    return None if values is None else [word(value) for value in values]
+
+
+def read(
+    source: Any,
+    *,
+    ids: Iterable[Any] | None = None,
+    subjects: Iterable[Any] | None = None,
+    labels: Iterable[Any] | None = None,
+    attributes: Mapping[str, Iterable[Any]] | None = None,
+    **options: Any,
+) -> Dataset:
+    """Read a file, a folder, a frame, a list of frames, or an array in which NaN marks gaps.
 
     The options are the command line's input flags: ``layout``, ``columns``, ``id_column``,
-    ``time_column``, ``label_column``, ``header``, ``separator``, ``decimal``, ``dates``, ``sheet``
-    and ``axes``.
+    ``subject_column``, ``variable_column``, ``attribute_columns``, ``time_column``,
+    ``label_column``, ``missing``, ``ignore_times``, ``header``, ``header_row``, ``separator``,
+    ``decimal``, ``dates``, ``sheet`` and ``axes``.
+
+    ``ids``, ``subjects``, ``labels`` and each of ``attributes`` have a value per path. They give an
+    array what a table's columns would.
     """
-    columns = options.get("columns")
-    if columns is not None:
-        options["columns"] = (
-            columns.split(",") if isinstance(columns, str) else [*map(str, columns)]
-        )
-    settings = to_json(**options)
+    paths = _read(source, _options(options))
+    listed = [{"name": name, "values": words(own)} for name, own in (attributes or {}).items()]
+    records = to_json(ids=words(ids), subjects=words(subjects), attributes=listed or None)
+    if records != "{}" or labels is not None:
+        paths = paths.with_records(records, words(labels))
+    return Dataset(paths)
+
+
+def _options(options: dict[str, Any]) -> str:
+    """A list may be given as one value, or as text with commas. A column may be a number."""
+
+    def as_list(value: Any) -> list[str]:
+        if isinstance(value, str):
+            return value.split(",")
+        return [*map(str, value)] if isinstance(value, Iterable) else [str(value)]
+
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, value in given.items():
+        if name in ("columns", "attribute_columns", "missing"):
+            given[name] = as_list(value)
+        elif name.endswith("_column"):
+            given[name] = ",".join(as_list(value))
+    return to_json(**given)
+
+
+def _read(source: Any, options: str) -> _native.Paths:
     if isinstance(source, str | os.PathLike):
-        return Dataset(_native.Paths.read_file(source, settings))
-    if is_frame(source):
-        return Dataset(from_frame(source, settings))
-    return Dataset(_native.Paths.read_array(floats(source).astype(float, copy=False), settings))
+        return _native.Paths.read_file(source, options)
+    if isinstance(source, Dataset):
+        if options != "{}":
+            raise ValueError("a dataset is already read; give the options when it is first read")
+        return source._paths
+    table = from_frames(source, options)
+    if table is not None:
+        return table
+    if isinstance(source, list | tuple) and len({np.shape(path) for path in source}) > 1:
+        source = _padded([floats(path) for path in source])
+    return _native.Paths.read_array(floats(source).astype(float, copy=False), options)
+
+
+def _padded(paths: list[Array]) -> Array:
+    padded = np.full((len(paths), max(map(len, paths)), *paths[0].shape[1:]), np.nan)
+    for row, path in zip(padded, paths, strict=True):
+        row[: len(path)] = path
+    return padded
 
 
 def with_times(x: Any, times: Any) -> Dataset:
-    """Give a sample its sampling times: one array for all paths, or one for each."""
+    """Give a sample its times, as numbers, dates or durations: one array for all paths, or one each."""
     paths = sample(x)
-    each = [times] * len(paths.lengths()) if np.ndim(times[0]) == 0 else times
+    each = [times] * len(paths.lengths()) if np.ndim(next(iter(times))) == 0 else times
     if [len(own) for own in each] != paths.lengths():
         raise ValueError("the times do not match the paths' lengths; give one time per point")
-    return Dataset(paths.with_times(floats(np.concatenate(each)).tolist()))
+    joined = np.concatenate([np.asarray(own) for own in each])
+    if joined.dtype.kind in "Mm":
+        return Dataset(paths.with_times(_frames.times(joined)))
+    return Dataset(paths.with_times({"numbers": floats(joined).astype(float)}))
 
 
 @checked

@@ -6,7 +6,7 @@ import json
 from typing import Any, Literal
 
 from . import _native
-from ._convert import Array, sample, to_json
+from ._convert import Array, check_format, column_order, sample_like, to_json
 
 # The version of a pickled kernel's state.
 _FORMAT = 2
@@ -72,11 +72,18 @@ class Kernel:
             normalize=normalize,
         )
         self._fitted: _native.FittedKernel | None = None
+        self._order: dict[str, Any] | None = None
 
     def fit(self, x: Any, y: Any = None) -> Kernel:
         """Fix what depends on data, from one sample or two pooled. Returns the kernel itself."""
-        self._fitted = _native.FittedKernel.fit(self._settings, sample(x), _other(x, y))
+        self._order = column_order(x)
+        self._fitted = _native.FittedKernel.fit(self._settings, *self._samples(x, y))
         return self
+
+    def _samples(self, x: Any, y: Any = None) -> tuple[_native.Paths, _native.Paths | None]:
+        """Both samples, with their channels in the order of those that the kernel was fitted to."""
+        is_one = y is None or y is x
+        return sample_like(x, self._order), None if is_one else sample_like(y, self._order)
 
     def _for(self, x: _native.Paths, y: _native.Paths | None = None) -> _native.FittedKernel:
         return self._fitted or _native.FittedKernel.fit(self._settings, x, y)
@@ -89,22 +96,22 @@ class Kernel:
 
     def gram(self, x: Any, y: Any = None) -> Array:
         """K(X, X), or K(X, Y) with a row for each path of X."""
-        rows, columns = sample(x), _other(x, y)
+        rows, columns = self._samples(x, y)
         return self._for(rows, columns).gram(rows, columns)
 
     def __call__(self, x: Any, y: Any) -> Array:
         """K(X, Y). Unless fitted it adapts to Y alone, scikit-learn's training set."""
-        rows, columns = sample(x), _other(x, y)
+        rows, columns = self._samples(x, y)
         return self._for(columns or rows).gram(rows, columns)
 
     def diagonal(self, x: Any) -> Array:
         """k(x, x) for each path."""
-        paths = sample(x)
+        paths = sample_like(x, self._order)
         return self._for(paths).diagonal(paths)[:, 0]
 
     def features(self, x: Any) -> Array:
         """The low-rank kernel's features: a row per path, whose inner products are the kernel."""
-        paths = sample(x)
+        paths = sample_like(x, self._order)
         features = self._for(paths).features(paths)
         if features is None:
             raise ValueError("only the low-rank kernel has features; use Kernel('low-rank')")
@@ -112,14 +119,19 @@ class Kernel:
 
     def __getstate__(self) -> dict[str, Any]:
         fitted = self._fitted and self._fitted.to_json()
-        return {"format": _FORMAT, "settings": self._settings, "fitted": fitted}
+        return {
+            "format": _FORMAT,
+            "settings": self._settings,
+            "fitted": fitted,
+            "order": self._order,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["format"] > _FORMAT:
-            raise ValueError("this kernel was saved by a later sigmoments; upgrade the package")
+        check_format(state, _FORMAT)
         self._settings = state["settings"]
         if state["format"] == 1:
             self._settings = _without_ignored(self._settings)
+        self._order = state.get("order")
         self._fitted = state["fitted"] and _native.FittedKernel(state["fitted"])
 
     def __repr__(self) -> str:
@@ -134,10 +146,6 @@ def _without_ignored(settings: str) -> str:
         if overriding in given:
             given.pop(ignored, None)
     return json.dumps(given)
-
-
-def _other(x: Any, y: Any) -> _native.Paths | None:
-    return None if y is None or y is x else sample(y)
 
 
 def gram(x: Any, y: Any = None, **settings: Any) -> Array:

@@ -8,9 +8,13 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _native
-from ._convert import Array, checked, floats, out_of_range, sample, to_json
+from ._frames import is_list_of_frames
+from ._convert import Array, as_numpy, check_format, checked, floats, out_of_range, sample, to_json
 
 Coordinates = Literal["brackets", "words"]
+
+# The version of a pickled stream's state.
+_FORMAT = 1
 
 _trees = lru_cache(maxsize=8)(_native.Trees)
 
@@ -24,10 +28,12 @@ def _basis(channels: int, depth: int, coordinates: Coordinates) -> _native.Basis
 
 def _paths(x: Any, depth: int, transforms: dict[str, Any]) -> tuple[_native.Paths, bool]:
     """The transformed paths, and whether they were given as a single one."""
-    if isinstance(x, list | tuple) and all(np.ndim(point) == 0 for point in x[:1]):
-        x = np.asarray(x)
-    elif isinstance(x, list | tuple) and not isinstance(x[0], np.ndarray) and np.ndim(x[0]) == 1:
-        x = np.asarray(x) if len({len(point) for point in x}) == 1 else x
+    x = as_numpy(x)
+    if isinstance(x, list | tuple) and not is_list_of_frames(x):
+        are_numbers = all(np.ndim(point) == 0 for point in x[:1])
+        are_points = all(isinstance(point, list | tuple) and np.ndim(point) == 1 for point in x[:1])
+        if are_numbers or (are_points and len({len(point) for point in x}) == 1):
+            x = np.asarray(x)
     if isinstance(x, np.ndarray) and x.dtype == object and x.size and np.ndim(x.flat[0]) == 0:
         x = floats(x)
     single = isinstance(x, np.ndarray) and x.ndim in (1, 2) and x.dtype != object
@@ -144,7 +150,17 @@ class SignatureStream:
     def __init__(
         self, channels: int, depth: int, *, order: int | None = None, window: int | None = None
     ) -> None:
+        self._settings = (channels, depth, order, window)
         self._stream = _native.Stream(channels, depth, order, window)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"format": _FORMAT, "settings": self._settings, "memory": self._stream.memory()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_format(state, _FORMAT)
+        self._settings = state["settings"]
+        self._stream = _native.Stream(*self._settings)
+        self._stream.restore(state["memory"])
 
     def push(self, points: Any) -> None:
         """Extend the path by one point, or by several shaped (time, channel)."""

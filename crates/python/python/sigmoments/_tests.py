@@ -114,7 +114,11 @@ def compare(
     )
     names = None if channel_names is None else list(channel_names)
     fitted = None if kernel is None else kernel._fitted
-    return Comparison(_native.compare(sample(x), sample(y), settings, names, fitted))
+    options = to_json(ignore_times=ignore_times)
+    samples = [sample(data, options) for data in (x, y)]
+    if kernel is not None and kernel._order and kernel._order["channels"]:
+        samples = [paths.in_order(kernel._order["channels"]) for paths in samples]
+    return Comparison(_native.compare(samples[0], samples[1], settings, names, fitted))
 
 
 def _kernel_settings(kernel: Kernel, seed: int | None) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ._convert import Array, sample
+from ._convert import Array, column_order, sample, sample_like
 from ._data import Dataset
 from ._kernels import Kernel
 from ._signatures import log_signature, signature
@@ -32,14 +32,17 @@ class SignatureFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.lead_lag, self.lags, self.time, self.basepoint = lead_lag, lags, time, basepoint
 
     def fit(self, X: Any, y: Any = None) -> SignatureFeatures:
-        """Note the number of channels. Nothing else is learned."""
+        """Note the channels. Nothing else is learned."""
         self.channels_ = sample(X).channels()
+        self._order = column_order(X)
         return self
 
     def transform(self, X: Any) -> Array:
         """A row of features per path."""
         check_is_fitted(self)
-        paths, settings = sample(X), self.get_params()
+        # One that version 0.1 pickled has no order.
+        paths = sample_like(X, getattr(self, "_order", None))
+        settings = self.get_params()
         if paths.channels() != self.channels_:
             raise ValueError(f"the paths have {paths.channels()} channels, not {self.channels_}")
         if not settings.pop("log"):

@@ -2,7 +2,7 @@
 
 use super::{EXTREMES, MOVEMENT};
 use crate::robust::moments;
-use crate::summary::channel::{after_recent, lagged, mean, standardized};
+use crate::summary::channel::{after_recent, lagged, mean, pull, standardized};
 use crate::summary::{Descriptor, Kind, Unit, Variant, variants};
 use sigmoments_run::figures::figure;
 
@@ -58,7 +58,7 @@ pub(super) const TABLE: &[Descriptor] = &[
         words: |a, _, _| {
             format!("mean reversion of {a} (correlation of a step with the way back to the mean)")
         },
-        measure: |of| -of.own.pull(&of.own.values),
+        measure: |of| -pull(&of.own.values, &of.own.values),
         weight: 0.7,
         fewest_steps: 2,
         explains: MOVEMENT,

@@ -1,7 +1,7 @@
 //! Summaries of how two channels move together.
 
 use super::LINKS;
-use crate::summary::channel::{after_recent, cosine, lagged};
+use crate::summary::channel::{after_recent, cosine, lagged, pull};
 use crate::summary::descriptor::Scope;
 use crate::summary::{Basis, Descriptor, Kind, variants};
 
@@ -10,7 +10,10 @@ pub(super) const TABLE: &[Descriptor] = &[
         key: "correlation",
         kind: Kind::Correlation,
         words: |a, b, _| format!("correlation of {a} and {b}"),
-        measure: |of| lagged(&of.own.steps, &of.other.steps, 0),
+        measure: |of| {
+            let [own, other] = of.both(|channel| &channel.steps);
+            lagged(own, other, 0)
+        },
         weight: 1.5,
         scope: Scope::Pair,
         varies: true,
@@ -22,7 +25,10 @@ pub(super) const TABLE: &[Descriptor] = &[
         key: "joint size",
         kind: Kind::Correlation,
         words: |a, b, _| format!("correlation of the step sizes of {a} and {b}"),
-        measure: |of| lagged(&of.own.sizes, &of.other.sizes, 0),
+        measure: |of| {
+            let [own, other] = of.both(|channel| &channel.sizes);
+            lagged(own, other, 0)
+        },
         weight: 0.5,
         scope: Scope::Pair,
         fewest_steps: 4,
@@ -35,7 +41,10 @@ pub(super) const TABLE: &[Descriptor] = &[
         words: |a, b, variant| {
             format!("lead-lag of {a} ahead of {b} (correlation at lag {})", variant.lag())
         },
-        measure: |of| lagged(&of.own.steps, &of.other.steps, of.variant.lag()),
+        measure: |of| {
+            let [own, other] = of.both(|channel| &channel.steps);
+            lagged(own, other, of.variant.lag())
+        },
         weight: 2.0,
         scope: Scope::OrderedPair,
         variants: variants::leads,
@@ -46,7 +55,10 @@ pub(super) const TABLE: &[Descriptor] = &[
         key: "slow lead",
         kind: Kind::LeadLag,
         words: |a, b, _| format!("lead-lag of {a} ahead of {b} (correlation with recent steps)"),
-        measure: |of| after_recent(&of.own.steps, &of.other.steps),
+        measure: |of| {
+            let [own, other] = of.both(|channel| &channel.steps);
+            after_recent(own, other)
+        },
         weight: 0.4,
         scope: Scope::OrderedPair,
         explains: LINKS,
@@ -58,7 +70,10 @@ pub(super) const TABLE: &[Descriptor] = &[
         words: |a, b, _| {
             format!("lead-lag of {a} ahead of {b} (correlation of a step with the leader's level)")
         },
-        measure: |of| of.other.pull(&of.own.values),
+        measure: |of| {
+            let [own, other] = of.both(|channel| &channel.values);
+            pull(own, other)
+        },
         weight: 0.8,
         scope: Scope::OrderedPair,
         explains: LINKS,
@@ -71,7 +86,10 @@ pub(super) const TABLE: &[Descriptor] = &[
         words: |a, b, _| {
             format!("correlation of the levels of {a} and {b} (about the means of both samples)")
         },
-        measure: |of| cosine(of.own.values.iter().copied().zip(of.other.values.iter().copied())),
+        measure: |of| {
+            let [own, other] = of.both(|channel| &channel.values);
+            cosine(own.iter().copied().zip(other.iter().copied()))
+        },
         weight: 0.5,
         scope: Scope::Pair,
         explains: LINKS,
