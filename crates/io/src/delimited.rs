@@ -7,6 +7,9 @@ use std::ops::Range;
 
 /// The bytes that are read at a time.
 const BUFFER: usize = 1 << 16;
+/// The bytes that are shared out among threads at a time, and each one's share.
+const BLOCK: u64 = 1 << 22;
+const PIECE: usize = 1 << 17;
 
 /// How much of a file is looked at to choose its separator.
 const HEAD: u64 = 1 << 15;
@@ -60,19 +63,73 @@ pub(crate) fn read(
         }
     };
     let mut builder = Builder::new(options, Some(separator));
-    for_each_record(&mut head.chain(text), separator, |lines, record| {
-        if lines.len() > 1 && swallows_rows(record, separator) {
-            let problem =
-                "a quote opens here and swallows the rows below it; close it or remove it";
-            return Err(Error::new(problem).at(lines.start as u64));
-        }
-        builder.push(lines.end as u64 - 1, record.iter().map(Cell::Text))
-    })?;
+    push_all(&mut builder, head, text, separator)?;
     let name = SEPARATORS
         .iter()
         .find(|known| known.0 == separator)
         .map(|known| format!("text separated by {}", known.1));
     builder.finish(name.unwrap_or("text".into()), origin)
+}
+
+/// Gives `builder` the rows of `block` and then of `text`.
+///
+/// Until a quote turns up, a line is a row, so the text can be cut at any line and shared out.
+fn push_all(
+    builder: &mut Builder<'_>,
+    mut block: Vec<u8>,
+    text: &mut dyn Read,
+    separator: u8,
+) -> Result<(), Error> {
+    let mut line = 1;
+    while separator != b' ' && !has_quoted_rows(&block, line == 1) {
+        let pieces = in_pieces(&block);
+        let plain = builder.push_plain(&mut line, &pieces)?;
+        for &piece in &pieces[plain..] {
+            push_records(builder, &mut { piece }, separator, line)?;
+            line += memchr::memchr_iter(b'\n', piece).count();
+        }
+        let used: usize = pieces.iter().map(|piece| piece.len()).sum();
+        block.drain(..used);
+        if used == 0 || text.take(BLOCK).read_to_end(&mut block)? == 0 {
+            break;
+        }
+    }
+    push_records(builder, &mut block.chain(text), separator, line)
+}
+
+/// Whether `block` has any quote, but for those that close within a header.
+fn has_quoted_rows(block: &[u8], is_first: bool) -> bool {
+    let header = memchr::memchr(b'\n', block).filter(|_| is_first).unwrap_or(0);
+    let (header, rows) = block.split_at(header);
+    memchr::memchr_iter(b'"', header).count() % 2 == 1 || memchr::memchr(b'"', rows).is_some()
+}
+
+/// The whole lines of `block`, in pieces of about [`PIECE`] bytes.
+fn in_pieces(block: &[u8]) -> Vec<&[u8]> {
+    let mut rest = &block[..memchr::memrchr(b'\n', block).map_or(0, |last| last + 1)];
+    let next = || {
+        let least = PIECE.min(rest.len().checked_sub(1)?);
+        rest.split_off(..=least + memchr::memchr(b'\n', &rest[least..])?)
+    };
+    std::iter::from_fn(next).collect()
+}
+
+/// Gives `builder` the rows of `text`, which begins at `line`, one at a time.
+fn push_records(
+    builder: &mut Builder<'_>,
+    text: &mut dyn Read,
+    separator: u8,
+    line: usize,
+) -> Result<(), Error> {
+    let above = line as u64 - 1;
+    for_each_record(text, separator, |lines, record| {
+        if lines.len() > 1 && swallows_rows(record, separator) {
+            let problem =
+                "a quote opens here and swallows the rows below it; close it or remove it";
+            return Err(Error::new(problem).at(above + lines.start as u64));
+        }
+        builder.push(above + lines.end as u64 - 1, record.iter().map(Cell::Text))
+    })
 }
 
 /// Whether a quoted cell goes on over lines that look like rows themselves.

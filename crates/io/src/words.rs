@@ -2,7 +2,7 @@
 
 use crate::number::canonical_label;
 use foldhash::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 use unicode_normalization::UnicodeNormalization;
 
 /// Bytes as trimmed text. Each byte that is not UTF-8 stays a character of its own, so that two ids
@@ -22,8 +22,8 @@ pub(crate) fn canonical(text: &str) -> String {
 /// Numbers the distinct spellings of a column in order of appearance.
 #[derive(Default)]
 pub(crate) struct Dictionary {
-    spellings: Vec<Rc<[u8]>>,
-    places: HashMap<Rc<[u8]>, usize>,
+    spellings: Vec<Arc<[u8]>>,
+    places: HashMap<Arc<[u8]>, usize>,
     last: usize,
 }
 
@@ -35,12 +35,17 @@ impl Dictionary {
             |place: &usize| self.spellings.get(*place).is_some_and(|own| **own == *spelling);
         let known = [self.last, self.last + 1].into_iter().find(is_at);
         self.last = known.or_else(|| self.places.get(spelling).copied()).unwrap_or_else(|| {
-            let owned: Rc<[u8]> = spelling.into();
+            let owned: Arc<[u8]> = spelling.into();
             self.places.insert(owned.clone(), self.spellings.len());
             self.spellings.push(owned);
             self.spellings.len() - 1
         });
         self.last
+    }
+
+    /// The place here of each of `other`'s spellings.
+    pub fn places_of(&mut self, other: &Self) -> Vec<f64> {
+        other.spellings.iter().map(|spelling| self.place(spelling) as f64).collect()
     }
 
     pub fn into_words(self) -> Vec<String> {

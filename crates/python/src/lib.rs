@@ -25,6 +25,10 @@ fn write_text(path: std::path::PathBuf, text: &str) -> PyResult<()> {
         .map_err(call::raise)
 }
 
+/// The system's allocator takes a page fault for every 4 KiB of a large table or Gram matrix.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 mod _native {
     #[pymodule_export]

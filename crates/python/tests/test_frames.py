@@ -5,9 +5,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-import xarray as xr
-
 import sigmoments as sm
+import xarray as xr
 
 PATHS, POINTS = 12, 9
 X = sm.simulate("brownian", PATHS, POINTS - 1, seed=1)

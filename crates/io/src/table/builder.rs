@@ -3,11 +3,15 @@
 use super::column::{Column, Kind};
 use super::head::{self, Cell, Head, Row};
 use super::header::{self, Top};
+use super::plain::PlainRows;
 use super::{Cells, Origin, Table, layout};
 use crate::options::counted;
 use crate::words::Dictionary;
 use crate::{Dataset, Decimal, Error, ReadOptions, number};
-use sigmoments_run::limits;
+use sigmoments_run::{Run, limits};
+
+/// About how many operations it takes to read a byte of plain text.
+const BYTE_COST: f64 = 10.0;
 
 /// The rows that were passed over, by their kind.
 #[derive(Default)]
@@ -66,9 +70,10 @@ impl<'a> Builder<'a> {
         line: u64,
         cells: impl ExactSizeIterator<Item = Cell<'c>> + Clone,
     ) -> Result<(), Error> {
-        let is_routine =
-            self.head.is_none() && self.held.is_empty() && self.decimal != Some(Decimal::Comma);
-        if is_routine && cells.len() == self.columns.len() && self.append_plain(cells.clone()) {
+        if self.is_routine()
+            && cells.len() == self.columns.len()
+            && self.append_plain(cells.clone())
+        {
             return self.end_row(line);
         }
         // A marker that is a word must not make its column look like text.
@@ -80,6 +85,51 @@ impl<'a> Builder<'a> {
             other => other,
         });
         self.push_unusual(line, &unmarked.collect::<Vec<_>>())
+    }
+
+    fn is_routine(&self) -> bool {
+        self.head.is_none() && self.held.is_empty() && self.decimal != Some(Decimal::Comma)
+    }
+
+    /// Appends `pieces` of text, each of whole lines without quotes, for as long as they are plain.
+    /// The first stands at `line`, which moves on. Returns how many were appended.
+    pub fn push_plain(&mut self, line: &mut usize, pieces: &[&[u8]]) -> Result<usize, Error> {
+        let is_settled = self.is_routine()
+            && self.decimal.is_some()
+            && self.columns.iter().all(|column| column.used)
+            && self.columns.iter().any(|column| column.kind == Kind::Number);
+        let (Some(separator), Some(first), true) = (self.separator, pieces.first(), is_settled)
+        else {
+            return Ok(0);
+        };
+        let cost = BYTE_COST * first.len() as f64;
+        let columns = &self.columns;
+        let read =
+            |piece: usize| Ok::<_, Error>(PlainRows::read(pieces[piece], separator, columns));
+        let all = Run::default().map("reading", pieces.len(), cost, read)?;
+
+        let width = columns.len();
+        let mut appended = 0;
+        for PlainRows { mut cells, dictionaries } in all.into_iter().map_while(|rows| rows) {
+            for column in (0..width).filter(|&column| columns[column].kind != Kind::Number) {
+                let places = self.dictionaries[column].places_of(&dictionaries[column]);
+                let words = cells.iter_mut().skip(column).step_by(width);
+                words.for_each(|word| *word = places[*word as usize]);
+            }
+            let start = self.cells.len();
+            let rows = cells.len() / width;
+            limits::fit::<f64>(
+                (start + cells.len()) as f64,
+                || "the table".into(),
+                "split the file",
+            )?;
+            self.cells.extend_from_slice(&cells);
+            self.ends.extend((1..rows + 1).map(|row| start + row * width));
+            self.lines.extend((*line..*line + rows).map(|line| line as u64));
+            *line += rows;
+            appended += 1;
+        }
+        Ok(appended)
     }
 
     /// Appends a row in which every column of numbers has a plain one, as nearly all rows do.

@@ -15,6 +15,7 @@ mod head;
 mod header;
 mod layout;
 mod names;
+mod plain;
 mod records;
 mod roles;
 mod signs;
@@ -82,7 +83,7 @@ impl Table {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn cell(&self, row: usize, column: usize) -> f64 {
         match &self.cells {
             Cells::ByRow { cells, ends, .. } => {

@@ -305,3 +305,20 @@ fn a_sample_keeps_its_subjects_and_what_is_constant_in_a_path() {
     assert_eq!(records.attribute("site").unwrap()[1..3], ["east", "west"]);
     assert_eq!(records.attribute("age").unwrap()[7], "43");
 }
+
+#[test]
+fn a_large_file_reads_alike_whether_or_not_its_rows_are_plain() {
+    let rows = 60_000;
+    let row = |row: usize| format!("p{},{},{}", row % 700, row / 700, wobble(row));
+    let plain = table("id,time,value", rows, row);
+    let expected = read("a.csv", &plain.replace("p1,", "\"p1\","));
+    assert_eq!(expected.paths.points(), rows);
+    let middle = format!("\n{}\n", row(rows / 2));
+    let interrupted = plain.replace(&middle, &format!("\n,,{middle}"));
+    for text in [&plain, plain.trim_end(), &plain.replace('\n', "\r\n"), &interrupted] {
+        let found = read("a.csv", text).paths;
+        assert!(found == expected.paths && found.records() == expected.paths.records());
+    }
+    let message = refusal("a.csv", &(interrupted + "p1,900,oops\n"));
+    assert!(message.contains(&format!("line {}", rows + 3)), "{message}");
+}

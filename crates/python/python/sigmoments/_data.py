@@ -60,7 +60,7 @@ class Dataset:
 
     @property
     def missing(self) -> Array | list[Array] | None:
-        """For each value of :attr:`paths`, whether it was filled in. None if nothing was missing."""
+        """For each value of :attr:`paths`, whether it was filled in, or None if none was."""
         filled = self._paths.filled()
         return None if filled is None else self._by_path(filled.reshape(-1, self._paths.channels()))
 
@@ -196,7 +196,7 @@ def _padded(paths: list[Array]) -> Array:
 
 
 def with_times(x: Any, times: Any) -> Dataset:
-    """Give a sample its times, as numbers, dates or durations: one array for all paths, or one each."""
+    """Give a sample its times, as numbers, dates or durations: one array for all, or one each."""
     paths = sample(x)
     each = [times] * len(paths.lengths()) if np.ndim(next(iter(times))) == 0 else times
     if [len(own) for own in each] != paths.lengths():

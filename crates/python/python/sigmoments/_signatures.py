@@ -8,8 +8,8 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _native
-from ._frames import is_list_of_frames
 from ._convert import Array, as_numpy, check_format, checked, floats, out_of_range, sample, to_json
+from ._frames import is_list_of_frames
 
 Coordinates = Literal["brackets", "words"]
 
