@@ -107,8 +107,12 @@ impl Rows<'_> {
         let fit = self.fit(row);
         let says_missing =
             self.rows[row].iter().any(|cell| !cell.is_blank() && cell.kind().is_none());
-        let is_void =
-            fit.bad == 0 && (says_missing || (0..row).any(|above| self.is_heading(above)));
+        // Dashes without a date are a row of units.
+        let is_dated =
+            |(own, usual): (&Option<Kind>, _)| usual != &Some(Kind::Date) || own.is_some();
+        let is_void = fit.bad == 0
+            && self.rows[row].kinds.iter().zip(&self.usual).all(is_dated)
+            && (says_missing || (0..row).any(|above| self.is_heading(above)));
         (fit.good > 0 || is_void) && self.width(row) >= self.width(row + 1)
     }
 

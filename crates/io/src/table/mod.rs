@@ -22,6 +22,7 @@ mod signs;
 mod times;
 
 pub(crate) use builder::Builder;
+#[cfg(feature = "parquet")]
 pub(crate) use frame::read_one_frame;
 pub use frame::{FrameColumn, Values, read_frame, read_frames};
 pub(crate) use head::Cell;

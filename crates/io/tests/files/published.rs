@@ -322,3 +322,10 @@ fn a_large_file_reads_alike_whether_or_not_its_rows_are_plain() {
     let message = refusal("a.csv", &(interrupted + "p1,900,oops\n"));
     assert!(message.contains(&format!("line {}", rows + 3)), "{message}");
 }
+
+#[test]
+fn dashes_may_stand_for_units() {
+    let text =
+        table("date,a,b\n,-,-", 5, |row| format!("2031-01-0{},{},0.5", row + 1, wobble(row)));
+    assert_eq!(shape(&read_with("a.csv", &text, json!({"layout": "series"}))), [1, 5, 2]);
+}
