@@ -1,6 +1,6 @@
 //! The fitted bank, and paths as it measures them.
 
-use crate::robust::Scorer;
+use crate::robust::{Scorer, moments};
 use crate::summary::{Summary, Values};
 use crate::{Error, Member, Route, Standard, Standardized};
 use nalgebra::DMatrix;
@@ -86,6 +86,16 @@ impl Bank {
                 Ok::<_, Error>(Aspect::fit(summary, &bank.summaries[summary], spread, &mut values))
             })?;
         Ok((bank, measured))
+    }
+
+    /// Silences each summary that varies between `paths` by no more than `rounding`, in standardized
+    /// units. It is then the same on every path, but for how the values were stored.
+    pub fn ignore_rounding(&mut self, paths: &Measured, rounding: f64) {
+        for aspect in &mut self.aspects {
+            if moments(&paths.values.of(aspect.summary)).1 <= rounding {
+                aspect.scorer = Scorer::default();
+            }
+        }
     }
 
     /// Standardizes and summarizes any paths with the same channels, each on its own.

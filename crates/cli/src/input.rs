@@ -36,7 +36,7 @@ pub struct Input {
     variable_column: Option<String>,
     /// Columns that describe whole paths, and are not data
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    attribute_columns: Vec<String>,
+    pub attribute_columns: Vec<String>,
     /// Further numbers or words that mark a missing value. With none, even -999 is data
     #[arg(long, value_name = "V,…", value_delimiter = ',', allow_hyphen_values = true)]
     missing: Vec<String>,
@@ -78,6 +78,14 @@ impl Input {
     /// Reads the command's only file.
     pub fn read(&self, file: &Path) -> Result<Dataset> {
         Ok(sigmoments_io::read(file, &self.options(0)?)?)
+    }
+
+    /// Reads two files, each as it is.
+    pub fn read_each(&self, files: [&Path; 2]) -> Result<[Dataset; 2]> {
+        let read = |index: usize| {
+            Ok::<_, anyhow::Error>(sigmoments_io::read(files[index], &self.options(index)?)?)
+        };
+        Ok([read(0)?, read(1)?])
     }
 
     /// Reads two files, and matches their channels and times.

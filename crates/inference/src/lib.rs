@@ -1,6 +1,7 @@
 //! Questions about samples of time series, each answered on one fitted bank of kernels.
 //!
-//! The main function is [`compare`]. A question reads as five steps: check the settings, prepare
+//! The main function is [`compare`]; [`compare_groups`] and [`dependence`] ask the same of several
+//! samples and of a covariate. A question reads as five steps: check the settings, prepare
 //! the paths, represent them by a [`Bank`](sigmoments_bank::Bank), test that under a design's
 //! permutations, and explain the result. [`Evidence`] is the fourth step, and serves a question of
 //! your own too.
@@ -15,16 +16,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod association;
 mod evidence;
 mod findings;
 mod settings;
+mod study;
+mod test;
 mod two_samples;
+mod wording;
 
+pub use association::{
+    Association, Covariate, GroupPair, Question, Sample, compare_groups, dependence,
+};
 pub use evidence::Evidence;
 pub use findings::{Direction, Finding};
 pub use settings::Settings;
 pub use sigmoments_bank::summary::Kind;
-pub use two_samples::{Comparison, Method, Test, compare};
+pub use test::{Method, Test};
+pub use two_samples::{Comparison, compare};
 
 use sigmoments_run::Remedy;
 
@@ -34,7 +43,7 @@ use sigmoments_run::Remedy;
 pub enum Error {
     #[error("in sample {sample}: {error}")]
     Sample {
-        sample: &'static str,
+        sample: String,
         #[source]
         error: sigmoments_path::Error,
     },
@@ -44,6 +53,26 @@ pub enum Error {
         #[source]
         remedy: Remedy,
     },
+    #[error("the samples have {} and {} {what}, so they cannot be paired by position; give both the same number, or ids or dates that match", .counts[0], .counts[1])]
+    Unpaired { what: &'static str, counts: [usize; 2] },
+    #[error("the histories have no date or time in common, so they cannot be paired; {0}")]
+    NoCommonDates(#[source] Remedy),
+    #[error("the paths of {sample} have no attribute called {name}; {remedy}")]
+    NoAttribute { sample: String, name: String, remedy: String },
+    #[error(
+        "the {name} of path {path} is {value:?}, which is no number; correct it, or compare its values as groups"
+    )]
+    NotANumber { name: String, path: usize, value: String },
+    #[error(
+        "in {sample}, path {path} is in another stratum than the other paths of its subject or series; choose strata that hold those whole"
+    )]
+    SplitSubject { sample: String, path: usize },
+    #[error(
+        "within each stratum all paths have one label, so nothing can be exchanged; choose wider strata"
+    )]
+    NothingToExchange,
+    #[error("{setting} does not apply to {question}; leave it out")]
+    Inapplicable { setting: &'static str, question: &'static str },
     #[error(transparent)]
     Bank(#[from] sigmoments_bank::Error),
     #[error(transparent)]
@@ -54,4 +83,10 @@ pub enum Error {
     Path(#[from] sigmoments_path::Error),
     #[error(transparent)]
     Run(#[from] sigmoments_run::Error),
+}
+
+impl Error {
+    fn unpaired(what: &'static str, counts: [usize; 2]) -> Self {
+        Self::Unpaired { what, counts }
+    }
 }

@@ -21,6 +21,10 @@ pub struct Settings {
     pub window: Option<usize>,
     /// Permutes blocks of this many neighbouring paths or windows, and does not choose from the data.
     pub block: Option<usize>,
+    /// Pairs the samples' paths by subject, by id or by position, and two histories by date.
+    pub paired: bool,
+    /// The attributes, such as a site, within whose values paths are exchanged.
+    pub strata: Vec<String>,
     /// Restarts each path or window at a common value, which makes the test blind to the start.
     pub rebase: Option<Rebase>,
     /// Makes the test blind to the speed at which paths are run, by resampling them by arc length.
@@ -40,6 +44,8 @@ impl Default for Settings {
             seed,
             window: None,
             block: None,
+            paired: false,
+            strata: Vec::new(),
             rebase: None,
             ignore_speed: false,
             ignore_times: false,
@@ -54,6 +60,8 @@ impl Settings {
         self.permutation_test().check()?;
         require(self.window != Some(0), "the window", 0, "at least 1 step")?;
         require(self.block != Some(0), "the block length", 0, "at least 1")?;
+        let is_clear = self.block.is_none() || self.strata.is_empty();
+        require(is_clear, "the number of strata", self.strata.len(), "0 when blocks are given")?;
         Ok(self.kernel.iter().try_for_each(KernelSettings::check)?)
     }
 
@@ -61,7 +69,7 @@ impl Settings {
         PermutationTest { permutations: self.permutations, alpha: self.alpha, seed: self.seed }
     }
 
-    /// What to call a path of a [prepared](Self::prepare) sample: its id, and for a window its first date.
+    /// What to call a path of a tested sample: its id, and for a window its first date.
     pub(crate) fn name_of(&self, sample: &Batch, path: usize) -> Option<String> {
         let id = sample.records().ids.as_ref().map(|ids| ids[path].clone());
         let date =
@@ -73,7 +81,7 @@ impl Settings {
         }
     }
 
-    /// One sample as it is tested: cut into windows, rebased, and without times if they are ignored.
+    /// One sample on its own: cut into windows, rebased, and without times if they are ignored.
     pub fn prepare(&self, sample: &Batch) -> Result<Windows, sigmoments_path::Error> {
         let sample =
             if self.ignore_times { sample.clone().without_times() } else { sample.clone() };

@@ -101,7 +101,8 @@ impl Dataset {
             ))));
         };
         let members: Vec<usize> = (0..labels.len()).filter(|&path| labels[path] == class).collect();
-        let paths = self.paths.select(&members).map_err(|error| self.fail(error))?;
+        let paths = self.paths.select(&members).and_then(|part| part.taken_from(&self.paths, 0));
+        let paths = paths.map_err(|error| self.fail(error))?;
         Ok(Self {
             name: format!("class {class} of {}", self.name),
             paths,
@@ -125,11 +126,13 @@ impl Dataset {
             ))));
         }
         let part = |side: &str, range: std::ops::Range<usize>| {
+            let points_before = if series { range.start } else { 0 };
             let paths = if series {
                 self.paths.gather([(0, range)].into_iter())
             } else {
                 self.paths.select(&range.collect::<Vec<_>>())
             };
+            let paths = paths.and_then(|part| part.taken_from(&self.paths, points_before));
             Ok::<_, Error>(Self {
                 name: format!("{} {side} {at}", self.name),
                 paths: paths.map_err(|error| self.fail(error))?,

@@ -49,6 +49,13 @@ impl Dataset {
         Ok(())
     }
 
+    /// Makes any number of datasets [comparable](Self::align).
+    pub fn align_all(datasets: &mut [Self]) -> Result<(), Error> {
+        let Some((first, others)) = datasets.split_first_mut() else { return Ok(()) };
+        // The first round settles the first dataset's clock and names, and the second hands them on.
+        (0..2).try_for_each(|_| others.iter_mut().try_for_each(|other| first.align(other)))
+    }
+
     /// Puts our channels in the order of `model`'s.
     fn match_channels(&mut self, model: &Self) -> Result<(), Error> {
         let count = self.paths.channels();

@@ -29,7 +29,7 @@ pub struct Fusion {
 impl Fusion {
     /// A fusion of nothing yet, whose p-value is 1.
     pub fn new(splits: &Splits) -> Self {
-        let trust = splits.design().ways().log(TRUSTED_SPLITS).min(1.0);
+        let trust = splits.design().shuffles().log(TRUSTED_SPLITS).min(1.0);
         Self { sums: vec![(f64::MIN, 0.0); splits.count()], trust, weight: 0.0, noise: 0.0 }
     }
 

@@ -28,7 +28,7 @@ mod splits;
 mod statistic;
 mod test;
 
-pub use design::{Design, Labels, Units};
+pub use design::{Design, Labels, Units, block_length};
 pub use embedding::Embedding;
 pub use fusion::{Fusion, Search};
 pub use nalgebra::{DMatrix, DMatrixView};

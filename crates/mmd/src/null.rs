@@ -14,11 +14,15 @@ const CENSORED_AMONG: usize = 50;
 const LEAST_SCALE: f64 = 0.3;
 /// A statistic must vary by this many times its rounding to count.
 const ABOVE_ROUNDING: f64 = 100.0;
+/// Two quantiles that a real difference leaves alone, since it raises at most half the rotations.
+const BULK: [f64; 2] = [0.1, 0.5];
 
 /// One statistic under every split, the observed one first.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Null {
     values: Vec<f64>,
+    /// Its values under shuffles that only set the scale of its scores. Most designs need none.
+    reference: Vec<f64>,
     noise: f64,
 }
 
@@ -27,7 +31,7 @@ impl Null {
     pub fn new(values: Vec<f64>, noise: f64) -> Result<Self, Error> {
         sigmoments_run::require(!values.is_empty(), "the number of splits", 0, "at least 1")?;
         if noise >= 0.0 && noise.is_finite() && values.iter().all(|value| value.is_finite()) {
-            Ok(Self { values, noise })
+            Ok(Self { values, reference: Vec::new(), noise })
         } else {
             Err(Error::Overflow)
         }
@@ -55,40 +59,70 @@ impl Null {
     /// value, where ranks would tie. A z-score would favour statistics with long tails. The scale is
     /// fitted to the observed and permuted values alike, which keeps the test exact.
     pub fn scores(&self) -> Option<Scores> {
-        let deviation = self.deviation();
+        let basis = if self.reference.is_empty() { &self.values } else { &self.reference };
+        let deviation = deviation(basis);
         if deviation <= ABOVE_ROUNDING * self.noise {
             return None;
         }
-        let count = self.values.len();
-        let tail = ((count as f64 * TAIL).ceil() as usize).max(SHORTEST_TAIL).min(count - 1);
-        let mut sorted = self.values.clone();
-        let (top, &mut start, _) = sorted.select_nth_unstable_by(tail, |a, b| b.total_cmp(a));
-        // The scale is the mean excess of an exponential tail.
-        let censored = (CENSORED + tail / CENSORED_AMONG).min(tail - 1);
-        let cap = *top.select_nth_unstable_by(censored, |a, b| b.total_cmp(a)).1;
-        let excess: f64 = top.iter().map(|value| value.min(cap) - start).sum();
-        let scale = (excess / (tail - censored) as f64).max(LEAST_SCALE * deviation);
+        let [mut start, excess] = tail(basis);
+        let mut scale = excess.max(LEAST_SCALE * deviation);
+        if !self.reference.is_empty() {
+            // Dependence widens the rotations' values beyond the shuffles', and the tail with them.
+            let [own_low, own_middle] = bulk(&self.values);
+            let [low, middle] = bulk(&self.reference);
+            let widening = ((own_middle - own_low) / (middle - low).max(BULK[0] * scale)).max(1.0);
+            start = own_low + widening * (start - low);
+            scale *= widening;
+        }
         let values = self.values.iter().map(|value| (value - start) / scale - TAIL.ln()).collect();
         Some(Scores { values, noise: self.noise / scale })
     }
 
-    /// The standard deviation, taken in units of the largest so that no square overflows.
-    fn deviation(&self) -> f64 {
-        let count = self.values.len() as f64;
-        let mean = self.values.iter().sum::<f64>() / count;
-        let largest = self.values.iter().fold(0.0, |most, value| (value - mean).abs().max(most));
-        if largest == 0.0 {
-            return 0.0;
-        }
-        let squares = self.values.iter().map(|value| ((value - mean) / largest).powi(2));
-        largest * (squares.sum::<f64>() / count).sqrt()
+    /// Keeps the first `count` values, and takes the rest as the reference.
+    pub(crate) fn of_first(mut self, count: usize) -> Self {
+        self.reference = self.values.split_off(count);
+        self
     }
 
     /// The sum of two statistics over the same splits.
-    pub(crate) fn plus(mut self, other: &Self) -> Result<Self, Error> {
-        self.values.iter_mut().zip(&other.values).for_each(|(sum, value)| *sum += value);
-        Self::new(self.values, self.noise + other.noise)
+    pub fn plus(mut self, other: &Self) -> Result<Self, Error> {
+        if self.values.len() != other.values.len() {
+            return Err(Error::Splits(self.values.len(), other.values.len()));
+        }
+        let sums = self.values.iter_mut().chain(&mut self.reference);
+        sums.zip(other.values.iter().chain(&other.reference)).for_each(|(sum, own)| *sum += own);
+        Ok(Self { reference: self.reference, ..Self::new(self.values, self.noise + other.noise)? })
     }
+}
+
+/// Where the upper tail of `values` starts, and its mean excess if it is exponential.
+fn tail(values: &[f64]) -> [f64; 2] {
+    let count = values.len();
+    let tail = ((count as f64 * TAIL).ceil() as usize).max(SHORTEST_TAIL).min(count - 1);
+    let mut sorted = values.to_vec();
+    let (top, &mut start, _) = sorted.select_nth_unstable_by(tail, |a, b| b.total_cmp(a));
+    let censored = (CENSORED + tail / CENSORED_AMONG).min(tail - 1);
+    let cap = *top.select_nth_unstable_by(censored, |a, b| b.total_cmp(a)).1;
+    let excess: f64 = top.iter().map(|value| value.min(cap) - start).sum();
+    [start, excess / (tail - censored) as f64]
+}
+
+fn bulk(values: &[f64]) -> [f64; 2] {
+    let mut sorted = values.to_vec();
+    let place = |share: f64| (share * values.len() as f64) as usize;
+    BULK.map(|share| *sorted.select_nth_unstable_by(place(share), f64::total_cmp).1)
+}
+
+/// The standard deviation, taken in units of the largest so that no square overflows.
+fn deviation(values: &[f64]) -> f64 {
+    let count = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    let largest = values.iter().fold(0.0, |most, value| (value - mean).abs().max(most));
+    if largest == 0.0 {
+        return 0.0;
+    }
+    let squares = values.iter().map(|value| ((value - mean) / largest).powi(2));
+    largest * (squares.sum::<f64>() / count).sqrt()
 }
 
 /// A statistic's [scores](Null::scores) under every split, the observed one first.

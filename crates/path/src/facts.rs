@@ -16,6 +16,17 @@ pub struct Records {
     pub subjects: Option<Vec<String>>,
     /// Anything else, such as a site or an age, that can serve as strata or as a covariate.
     pub attributes: Vec<Attribute>,
+    /// The larger batch that these paths were taken from, such as a table of several classes.
+    pub part_of: Option<Whole>,
+}
+
+/// A batch that another was taken from. Parts of one whole share their subjects and their clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Whole {
+    /// A digest of its values, which tells it from other batches.
+    pub digest: u64,
+    /// If it is one series, how many of its points come before the part.
+    pub points_before: usize,
 }
 
 /// One named value for each path, as text. A missing one is empty.
@@ -69,6 +80,7 @@ impl Records {
             ids: self.ids.as_ref().map(select),
             subjects: self.subjects.as_ref().map(select),
             attributes: self.attributes.iter().map(attribute).collect(),
+            part_of: self.part_of,
         }
     }
 
@@ -96,6 +108,7 @@ impl Records {
                 .flat_map(|first| &first.attributes)
                 .filter_map(attribute)
                 .collect(),
+            part_of: None,
         }
     }
 }
@@ -118,8 +131,28 @@ impl<T: Coordinate> Batch<T> {
 
     /// The paths' ids, subjects and attributes, as far as they are known.
     pub fn records(&self) -> &Records {
-        static NONE: Records = Records { ids: None, subjects: None, attributes: Vec::new() };
+        static NONE: Records =
+            Records { ids: None, subjects: None, attributes: Vec::new(), part_of: None };
         self.facts.records.as_deref().unwrap_or(&NONE)
+    }
+
+    /// Records that these paths were taken from `whole`, after this many of its points.
+    pub fn taken_from(self, whole: &Self, points_before: usize) -> Result<Self, Error> {
+        let part_of = match whole.records().part_of {
+            Some(own) => Whole { points_before: own.points_before + points_before, ..own },
+            None => Whole { digest: whole.digest(), points_before },
+        };
+        let records = Records { part_of: Some(part_of), ..self.records().clone() };
+        self.with_records(records)
+    }
+
+    /// It is stored with a dataset, so it cannot be the standard hasher's, which may change.
+    fn digest(&self) -> u64 {
+        const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+        let mix = |digest: u64, value: &T| {
+            (digest.rotate_left(23) ^ value.widen().to_bits()).wrapping_mul(ODD)
+        };
+        self.values().iter().fold(ODD, mix)
     }
 
     /// Says which values were missing.

@@ -28,7 +28,7 @@ mod window;
 
 pub use batch::{Batch, Coordinate, Dimensions};
 pub use calendar::Cadence;
-pub use facts::{Attribute, Missing, Records};
+pub use facts::{Attribute, Missing, Records, Whole};
 pub use instant::Instant;
 pub use precision::Precision;
 pub use scale::Scales;

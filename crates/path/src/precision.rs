@@ -68,6 +68,18 @@ impl Precision {
         }
     }
 
+    /// `value` as this precision would store it.
+    pub fn round(self, value: f64) -> f64 {
+        let scale = match self {
+            Self::Double => return value,
+            Self::Single => return f64::from(value as f32),
+            _ => self.step_at(value).recip(),
+        };
+        // A power of ten above 1 is a whole number, which its reciprocal's reciprocal may just miss.
+        let scale = if scale > 1.0 { scale.round() } else { scale };
+        Some((value * scale).round() / scale).filter(|own| own.is_finite()).unwrap_or(value)
+    }
+
     /// The distance between neighbouring numbers of this precision, near `value`.
     pub fn step_at(self, value: f64) -> f64 {
         match self {

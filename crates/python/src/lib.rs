@@ -7,6 +7,7 @@ mod facts;
 mod frames;
 mod kernels;
 mod paths;
+mod questions;
 mod signatures;
 mod tests;
 
@@ -36,11 +37,12 @@ mod _native {
         command,
         kernels::FittedKernel,
         paths::Paths,
+        questions::{Answer, Asking},
         signatures::{
             Basis, Stream, Trees, dilation, normalize, plain_signatures, signatures,
             sliding_signatures,
         },
-        tests::{Comparison, compare, permutation_test, statistic, threshold},
+        tests::{permutation_test, statistic, threshold},
         write_text,
     };
 

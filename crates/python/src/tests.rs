@@ -1,64 +1,10 @@
-//! Two-sample tests.
+//! Tests on a matrix that the caller brings.
 
-use crate::call::{detached, keyword, parse, raise};
-use crate::kernels::FittedKernel;
-use crate::paths::Paths;
+use crate::call::{detached, parse, raise};
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use sigmoments::Test;
 use sigmoments::mmd::{self, DMatrixView, Design, Embedding, Fusion, PermutationTest, Statistic};
-
-#[pyclass(frozen, module = "sigmoments._native")]
-pub struct Comparison(sigmoments::Comparison);
-
-#[pymethods]
-impl Comparison {
-    fn to_json(&self) -> PyResult<String> {
-        serde_json::to_string(&self.0).map_err(raise)
-    }
-
-    fn text(&self) -> String {
-        self.0.to_string()
-    }
-
-    fn html(&self) -> String {
-        sigmoments_report::page(&self.0, &[])
-    }
-}
-
-#[pyfunction]
-pub fn compare(
-    py: Python<'_>,
-    x: &Paths,
-    y: &Paths,
-    settings: &str,
-    channel_names: Option<Vec<String>>,
-    fitted: Option<&FittedKernel>,
-) -> PyResult<Comparison> {
-    let settings = parse(settings)?;
-    let [x, y] = x.aligned(y)?;
-    // An array comes without a reading, so the result says if it may be meant otherwise.
-    let arrays = [("x", &x), ("y", &y)].into_iter().filter(|(_, sample)| sample.notes.is_empty());
-    let hints: Vec<String> = arrays
-        .flat_map(|(name, sample)| {
-            let readings = sigmoments_io::other_readings(sample.paths.shape()).into_iter();
-            readings.map(move |reading| {
-                format!("About {name}: {}, in sigmoments.read.", reading.worded(keyword))
-            })
-        })
-        .collect();
-    let names = channel_names.or(x.channel_names);
-    let fitted = fitted.map(|kernel| kernel.0.clone());
-    detached(py, |run| {
-        let test = Test::new(settings).with_channel_names(names).with_spelling(keyword);
-        fitted.into_iter().fold(test, Test::with_fitted_kernel).run(&x.paths, &y.paths, run)
-    })
-    .map(|mut comparison| {
-        comparison.notes.extend(hints);
-        Comparison(comparison)
-    })
-}
 
 fn embedding<'a>(
     matrix: &'a PyReadonlyArray2<'_, f64>,

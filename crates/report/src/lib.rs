@@ -17,4 +17,4 @@ mod page;
 mod plots;
 
 pub use chart::{Chart, Colour, panels};
-pub use page::page;
+pub use page::{association_page, page};

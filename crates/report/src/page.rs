@@ -3,7 +3,8 @@
 use crate::{Chart, plots};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::Value;
-use sigmoments::Comparison;
+use sigmoments::mmd::Verdict;
+use sigmoments::{Association, Comparison, Finding, Method, Settings};
 
 /// The most channels, and findings, that get a plot.
 const MOST_PLOTS: usize = 12;
@@ -23,6 +24,43 @@ th { text-align: left; padding-right: 1.5rem; vertical-align: top; white-space: 
 /// One self-contained HTML page for `comparison`. `sources` are lines that say where the data came
 /// from and how it was read.
 pub fn page(comparison: &Comparison, sources: &[String]) -> String {
+    document(html! {
+        h1 { (comparison.headline()) }
+        table {
+            tr { th.x { "X" } td { (comparison.x) } }
+            tr { th.y { "Y" } td { (comparison.y) } }
+        }
+        p { (comparison.independence) }
+        @for note in &comparison.notes { p { (note) } }
+        (findings(&comparison.findings))
+        (paths(comparison))
+        (test(&comparison.verdict, comparison.method, &comparison.settings, sources))
+    })
+}
+
+/// The same for a test of groups or of dependence.
+pub fn association_page(result: &Association, sources: &[String]) -> String {
+    let bands = result.samples.iter().flat_map(|sample| {
+        let channels = sample.channel_names.iter().enumerate();
+        let shown = channels.take((MOST_PLOTS / result.samples.len()).max(1));
+        shown.map(|(channel, name)| {
+            plots::band(&sample.batch, channel, &format!("{}: {name}", sample.name))
+        })
+    });
+    document(html! {
+        h1 { (result.headline()) }
+        table { @for sample in &result.samples { tr { th { (sample.name) } td { (sample.size) } } } }
+        @if let Some(sentence) = result.pairs_in_words() { p { (sentence) } }
+        p { (result.independence) }
+        @for note in &result.notes { p { (note) } }
+        (findings(&result.findings))
+        h2 { "The paths" }
+        .row { @for chart in bands.take(MOST_PLOTS) { (plot(chart)) } }
+        (test(&result.verdict, result.method, &result.settings, sources))
+    })
+}
+
+fn document(body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -32,37 +70,33 @@ pub fn page(comparison: &Comparison, sources: &[String]) -> String {
                 title { "sigmoments report" }
                 style { (PreEscaped(STYLE)) }
             }
-            body {
-                h1 { (comparison.headline()) }
-                table {
-                    tr { th.x { "X" } td { (comparison.x) } }
-                    tr { th.y { "Y" } td { (comparison.y) } }
-                }
-                @for note in &comparison.notes { p { (note) } }
-                (findings(comparison))
-                (paths(comparison))
-                h2 { "The test" }
-                .row {
-                    div { p { "The paths were dealt out to the two samples in " (comparison.verdict.splits) " ways, the real one included. The p-value is the share of those whose statistic is at least the observed one." } }
-                    (plot(plots::null(comparison)))
-                }
-                h2 { "Settings" }
-                @for source in sources { p.aside { (source) } }
-                table { (settings(&serde_json::json!({ "method": comparison.method }))) (settings(&serde_json::json!(comparison.settings))) }
-            }
+            body { (body) }
         }
     };
     page.into_string()
+}
+
+fn test(verdict: &Verdict, method: Method, given: &Settings, sources: &[String]) -> Markup {
+    html! {
+        h2 { "The test" }
+        .row {
+            div { p { "The labels were dealt out to the paths in " (verdict.splits) " ways, the real one included. The p-value is the share of those whose statistic is at least the observed one." } }
+            (plot(plots::null(verdict)))
+        }
+        h2 { "Settings" }
+        @for source in sources { p.aside { (source) } }
+        table { (settings(&serde_json::json!({ "method": method }))) (settings(&serde_json::json!(given))) }
+    }
 }
 
 fn plot(chart: Chart) -> Markup {
     html! { div { (PreEscaped(chart.svg())) } }
 }
 
-fn findings(comparison: &Comparison) -> Markup {
+fn findings(findings: &[Finding]) -> Markup {
     html! {
-        @if !comparison.findings.is_empty() { h2 { "How the samples differ" } }
-        @for (rank, finding) in comparison.findings.iter().enumerate() {
+        @if !findings.is_empty() { h2 { "How the samples differ" } }
+        @for (rank, finding) in findings.iter().enumerate() {
             .row {
                 div {
                     h3 { (rank + 1) ". " (finding.description) }
@@ -103,6 +137,7 @@ fn settings(values: &Value) -> Markup {
         @for (name, value) in values.as_object().into_iter().flatten() {
             @match value {
                 Value::Null | Value::Bool(false) => {}
+                Value::Array(list) if list.is_empty() => {}
                 Value::Object(_) => (settings(value)),
                 Value::String(text) => tr { th { (name) } td { (text) } },
                 other => tr { th { (name) } td { (other) } },

@@ -1,6 +1,7 @@
 //! The plots of a comparison.
 
 use crate::{Chart, Colour};
+use sigmoments::mmd::Verdict;
 use sigmoments::path::Path;
 use sigmoments::{Batch, Comparison, Finding};
 
@@ -70,7 +71,7 @@ pub(crate) fn channel(comparison: &Comparison, channel: usize) -> [Chart; 2] {
         axis,
     );
     for ((sample, typical), (name, colour)) in
-        comparison.samples.iter().zip([&comparison.typical_x, &comparison.typical_y]).zip(SIDES)
+        comparison.samples.iter().zip(&comparison.typical_samples).zip(SIDES)
     {
         let [low, median, high] = quantiles(sample, channel, points);
         bands = bands.band(low, high, colour).line(median, colour, name);
@@ -91,17 +92,24 @@ pub(crate) fn channel(comparison: &Comparison, channel: usize) -> [Chart; 2] {
     [bands, paths]
 }
 
-pub(crate) fn null(comparison: &Comparison) -> Chart {
-    Chart::new("the statistic under permutation", "statistic")
-        .histogram(&comparison.verdict.null, Colour::Grey, "permuted")
-        .rule(comparison.verdict.statistic, Colour::Black, "observed")
+/// One sample's median and band in one channel.
+pub(crate) fn band(sample: &Batch, channel: usize, title: &str) -> Chart {
+    let [low, median, high] =
+        quantiles(sample, channel, sample.shape().max_length.clamp(2, POINTS));
+    let chart = Chart::new(title, "share of a path's duration (%)").band(low, high, Colour::Blue);
+    chart.line(median, Colour::Blue, "median, and 10% to 90%")
 }
 
+pub(crate) fn null(verdict: &Verdict) -> Chart {
+    Chart::new("the statistic under permutation", "statistic")
+        .histogram(&verdict.null, Colour::Grey, "permuted")
+        .rule(verdict.statistic, Colour::Black, "observed")
+}
+
+/// The sides' own names can be long, so the legend goes by their order in the description.
 pub(crate) fn finding(finding: &Finding) -> Chart {
     let chart = Chart::new("share of paths", "value on one path");
-    finding
-        .values
-        .iter()
-        .zip(SIDES)
-        .fold(chart, |chart, (values, (name, colour))| chart.histogram(values, colour, name))
+    let names = if finding.between[0] == "in X" { ["X", "Y"] } else { ["first", "second"] };
+    let sides = finding.values.iter().zip(names).zip(SIDES);
+    sides.fold(chart, |chart, ((values, name), (_, colour))| chart.histogram(values, colour, name))
 }

@@ -48,7 +48,7 @@ impl Explainer<'_> {
             }
         }
         Scorer::fit(&mut values);
-        values
+        if spread { values } else { self.sides.adjusted(values) }
     }
 
     pub(super) fn candidate(&self, aspect: &Aspect, p_value: f64) -> Candidate {
@@ -59,7 +59,8 @@ impl Explainer<'_> {
         let scores = self.scores(&summary, values.clone(), spread);
         let effect = self.sides.effect(&scores);
         let own = |value: f64| summary.in_own_units(standard, value);
-        let [x, y] = self.sides.moments(&values).map(|(mean, deviation)| {
+        let adjusted = if spread { values.clone() } else { self.sides.adjusted(values.clone()) };
+        let [x, y] = self.sides.moments(&adjusted).map(|(mean, deviation)| {
             if spread { own(mean + deviation) - own(mean) } else { own(mean) }
         });
 
@@ -75,12 +76,16 @@ impl Explainer<'_> {
             channel: (!kind.is_of_sampling()).then(|| self.names[channel].clone()),
             other_channel: (other != channel).then(|| self.names[other].clone()),
             stretch,
+            between: self.between.clone(),
             direction: if effect > 0.0 { Direction::Higher } else { Direction::Lower },
             x,
             y,
             effect,
             p_value,
-            description: format!("{name}: {x_text} in X, {y_text} in Y"),
+            description: format!(
+                "{name}: {x_text} {}, {y_text} {}",
+                self.between[0], self.between[1]
+            ),
             name,
             explains: Vec::new(),
             explained_kinds: Vec::new(),

@@ -29,6 +29,8 @@ pub struct Finding {
     pub other_channel: Option<String>,
     /// For [`Kind::Stretch`], its two ends, in time since the start of a path of median duration.
     pub stretch: Option<[f64; 2]>,
+    /// What X and Y stand for here, such as `in the other groups` and `in treated`.
+    pub between: [String; 2],
     /// Which way Y differs from X.
     pub direction: Direction,
     /// The mean over the paths of X, or with `spread` the standard deviation, in the data's units.
@@ -47,7 +49,7 @@ pub struct Finding {
     pub explains: Vec<String>,
     /// The kinds of those that concern a mean.
     #[serde(skip)]
-    pub(super) explained_kinds: Vec<Kind>,
+    pub(crate) explained_kinds: Vec<Kind>,
     /// What was measured on each path of X, and of Y.
     #[serde(skip)]
     pub values: [Vec<f64>; 2],

@@ -2,11 +2,13 @@
 //! them, with those that another one explains folded into it.
 
 mod candidate;
+mod contrasts;
 mod controls;
 mod finding;
 mod folding;
 mod sides;
 
+pub(crate) use contrasts::Contrast;
 pub use finding::{Direction, Finding};
 
 use crate::Error;
@@ -33,24 +35,17 @@ const PEAK_SHARE: f64 = 0.5;
 const PEAK_DEVIATIONS: f64 = 3.0;
 
 /// What findings are drawn from.
-pub(crate) struct Explainer<'a> {
+struct Explainer<'a> {
     bank: &'a Bank,
     measured: &'a Measured,
     /// The channels' names.
     names: &'a [String],
     sides: Sides,
+    /// What the sides are called.
+    between: [String; 2],
 }
 
-impl<'a> Explainer<'a> {
-    pub fn new(
-        bank: &'a Bank,
-        measured: &'a Measured,
-        names: &'a [String],
-        in_first: Vec<bool>,
-    ) -> Self {
-        Self { bank, measured, names, sides: Sides::new(in_first) }
-    }
-
+impl Explainer<'_> {
     /// The findings at level `alpha`, largest effect first.
     pub fn findings(
         &self,

@@ -12,6 +12,8 @@ const RELATED: f64 = 0.3;
 /// Which paths are on the first side.
 pub(super) struct Sides {
     in_first: Vec<bool>,
+    /// Each path's stratum, numbered from 0.
+    strata: Vec<usize>,
     /// The standard error of an effect.
     pub error: f64,
 }
@@ -26,10 +28,10 @@ pub(super) struct Gap {
 }
 
 impl Sides {
-    pub fn new(in_first: Vec<bool>) -> Self {
+    pub fn new(in_first: Vec<bool>, strata: Vec<usize>) -> Self {
         let first = in_first.iter().filter(|&&inside| inside).count();
         let error = (1.0 / first as f64 + 1.0 / (in_first.len() - first) as f64).sqrt();
-        Self { in_first, error }
+        Self { in_first, strata, error }
     }
 
     /// The side of a path: 0 or 1.
@@ -42,6 +44,31 @@ impl Sides {
         let mut sides = [Vec::new(), Vec::new()];
         items.into_iter().enumerate().for_each(|(path, item)| sides[self.of(path)].push(item));
         sides
+    }
+
+    /// `values` less what their strata add to them, by least squares. The gap that is left is the one
+    /// within strata, which may even point the other way.
+    pub fn adjusted(&self, values: Vec<f64>) -> Vec<f64> {
+        let count = self.strata.iter().max().map_or(0, |last| last + 1);
+        if count < 2 {
+            return values;
+        }
+        let less_strata = |values: &[f64]| -> Vec<f64> {
+            let mut sums = vec![(0.0, 0.0); count];
+            for (&stratum, value) in self.strata.iter().zip(values) {
+                sums[stratum] = (sums[stratum].0 + value, sums[stratum].1 + 1.0);
+            }
+            let mean = |stratum: usize| sums[stratum].0 / sums[stratum].1;
+            values.iter().zip(&self.strata).map(|(value, &own)| value - mean(own)).collect()
+        };
+        let sides: Vec<f64> = (0..values.len()).map(|path| self.of(path) as f64).collect();
+        let within = less_strata(&sides);
+        let along = |values: &[f64]| within.iter().zip(values).map(|(a, b)| a * b).sum::<f64>();
+        let gap = along(&values) / along(&within).max(NEGLIGIBLE);
+        let rest: Vec<f64> =
+            values.iter().zip(&sides).map(|(value, side)| value - gap * side).collect();
+        let mean = moments(&rest).0;
+        less_strata(&rest).iter().zip(&sides).map(|(rest, side)| mean + rest + gap * side).collect()
     }
 
     /// Each side's mean and standard deviation.

@@ -1,22 +1,9 @@
 //! The result of a test.
 
-use crate::{Finding, Settings};
+use crate::{Finding, Method, Settings};
 use serde::Serialize;
 use sigmoments_mmd::{Statistic, Verdict};
 use sigmoments_path::{Batch, Dimensions};
-
-/// Which kernels a test used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
-    /// The default bank, with Gram matrices.
-    Exact,
-    /// The default bank, with random features in place of Gram matrices, because the paths are many
-    /// or long. That does not change the level.
-    LinearTime,
-    /// The one kernel that the settings name.
-    SingleKernel,
-}
 
 /// Whether two samples differ, and how. Its `Display` says so in plain words.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,6 +21,10 @@ pub struct Comparison {
     pub typical_x_names: Option<Vec<String>>,
     /// The same for Y.
     pub typical_y_names: Option<Vec<String>>,
+    /// What was treated as independent, and whether the level is exact, in a sentence.
+    pub independence: String,
+    /// Whether the level is exact, however the paths within a unit depend on each other.
+    pub exact_level: bool,
     /// Which kernels were used.
     pub method: Method,
     /// For a single kernel, which statistic the design called for.
@@ -56,4 +47,7 @@ pub struct Comparison {
     /// The two samples as they were tested, in their own units.
     #[serde(skip)]
     pub samples: [Batch; 2],
+    /// The places of the typical paths in those.
+    #[serde(skip)]
+    pub typical_samples: [Vec<usize>; 2],
 }

@@ -62,6 +62,7 @@ pub(super) fn attach(
         .then(|| groups.iter().map(|rows| id(table, &roles.ids, rows[0])).collect());
     let (column, subjects) = subject.unzip();
     roles.subject = column;
-    dataset.paths = dataset.paths.with_records(Records { ids, subjects, attributes })?;
+    dataset.paths =
+        dataset.paths.with_records(Records { ids, subjects, attributes, part_of: None })?;
     Ok(dataset)
 }

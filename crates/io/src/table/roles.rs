@@ -112,7 +112,7 @@ pub(super) struct Roles {
     pub variable: Option<usize>,
     /// The column of subjects, if an option names it.
     pub subject: Option<usize>,
-    /// The columns that an option says describe whole paths. They are among the `others`.
+    /// The columns that an option says describe whole paths.
     pub attributes: Vec<usize>,
     pub data: Vec<usize>,
     pub others: Vec<usize>,
@@ -183,12 +183,16 @@ impl Roles {
         };
         let subject = one(&options.subject_column)?;
         let attributes = table.find(&options.attribute_columns)?;
+        // An id or a label keeps its role, and describes whole paths anyway.
+        let has_no_role = |&column: &usize| {
+            !matches!(names::key(&table.columns[column].name), Some(Key::Id | Key::Label))
+        };
         Ok(Self {
             ids: all(&options.id_column)?,
             times: all(&options.time_column)?,
             label: one(&options.label_column)?,
             variable: one(&options.variable_column)?,
-            others: attributes.iter().copied().chain(subject).collect(),
+            others: attributes.iter().copied().filter(has_no_role).chain(subject).collect(),
             subject,
             attributes,
             ..Self::default()

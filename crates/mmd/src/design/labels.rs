@@ -77,6 +77,10 @@ impl Labels {
         self.classes.len()
     }
 
+    pub(crate) fn has_two_classes(&self) -> bool {
+        self.contrasts[0].len() == 2
+    }
+
     /// For each contrast, whether each unit is inside it.
     pub fn contrasts(&self) -> impl Iterator<Item = Vec<bool>> {
         let of_units =

@@ -4,6 +4,7 @@ mod dependence;
 mod labels;
 mod series;
 
+pub use dependence::block_length;
 pub use labels::Labels;
 
 use crate::{Error, Statistic};
@@ -18,8 +19,13 @@ pub enum Units {
     Paths,
     /// Whole series. The level is exact, however dependent a series' items are.
     Series,
+    /// Whole subjects, or all that a subject has under one label. The level is exact.
+    Subjects,
     /// Blocks of neighbouring items. The level is approximate.
     Blocks,
+    /// Stretches of a series: the labels keep their order, and are rotated along it. The level is
+    /// approximate, since the series' end is joined to its start.
+    Stretches,
 }
 
 /// Which items move together as a *unit*, each unit's label, and which units may swap labels.
@@ -94,6 +100,12 @@ impl Design {
         Ok(Self { strata: places_by_key(strata), ..self })
     }
 
+    /// Only rotates the labels along the units, which must be in order of time. A short sample is
+    /// then set against every equally long stretch, however dependent neighbours are.
+    pub fn rotated(self) -> Self {
+        Self { units: Units::Stretches, strata: vec![(0..self.labels.units()).collect()], ..self }
+    }
+
     /// Measures the discrepancy by another statistic.
     pub fn with_statistic(self, statistic: Statistic) -> Self {
         Self { statistic, ..self }
@@ -119,6 +131,11 @@ impl Design {
         self.statistic
     }
 
+    /// Whether all units have equally many items.
+    pub fn has_equal_units(&self) -> bool {
+        self.members.iter().all(|units| units.iter().all(|own| own.len() == units[0].len()))
+    }
+
     /// The number of items in all.
     pub fn items(&self) -> usize {
         let in_all = |members: &Vec<Vec<usize>>| members.iter().map(Vec::len).sum();
@@ -127,17 +144,35 @@ impl Design {
 
     /// Whether each item is inside the first contrast. Of two samples, that is the first.
     pub fn items_in_first(&self) -> Vec<bool> {
-        let units = self.labels.contrasts().next().unwrap_or_default();
-        let Some(members) = &self.members else { return units };
-        let mut items = vec![false; self.items()];
-        for (own, inside) in members.iter().zip(units) {
-            own.iter().for_each(|&item| items[item] = inside);
+        self.for_items(self.labels.contrasts().next().unwrap_or_default())
+    }
+
+    /// Each item's stratum, as a place in [`strata`](Self::strata).
+    pub fn strata_of_items(&self) -> Vec<usize> {
+        let mut of_units = vec![0; self.labels.units()];
+        for (stratum, units) in self.strata.iter().enumerate() {
+            units.iter().for_each(|&unit| of_units[unit] = stratum);
+        }
+        self.for_items(of_units)
+    }
+
+    /// Gives each item its unit's entry of `of_units`.
+    pub fn for_items<T: Copy + Default>(&self, of_units: Vec<T>) -> Vec<T> {
+        let Some(members) = &self.members else { return of_units };
+        let mut items = vec![T::default(); self.items()];
+        for (own, entry) in members.iter().zip(of_units) {
+            own.iter().for_each(|&item| items[item] = entry);
         }
         items
     }
 
     /// The number of distinct ways to hand out the labels. It may be infinite.
     pub fn ways(&self) -> f64 {
+        if self.units == Units::Stretches { self.labels.units() as f64 } else { self.shuffles() }
+    }
+
+    /// The number of distinct ways to shuffle the labels within the strata.
+    pub(crate) fn shuffles(&self) -> f64 {
         let mut ways = 1.0f64;
         let mut handed_out = vec![0.0; self.labels.contrasts[0].len()];
         for stratum in &self.strata {

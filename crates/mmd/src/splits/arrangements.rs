@@ -1,7 +1,7 @@
-//! Listing and drawing arrangements of the labels, each as a row of bits for each contrast.
+//! Listing and drawing arrangements of the labels. An arrangement gives each unit a class.
 
 use super::WORD;
-use crate::Design;
+use crate::{Design, Units};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use sigmoments_run::{Stream, stream};
@@ -17,31 +17,45 @@ fn observed(design: &Design) -> Vec<Vec<usize>> {
     design.strata().iter().map(classes).collect()
 }
 
-/// Writes the arrangement in which each stratum's units have these `classes`.
-fn write(design: &Design, classes: &[Vec<usize>], row: &mut [u32]) {
+/// The arrangement in which each stratum's units have these `classes`.
+fn by_unit(design: &Design, classes: &[Vec<usize>]) -> Vec<usize> {
+    let mut arrangement = vec![0; design.labels().units()];
+    for (&unit, &class) in design.strata().iter().flatten().zip(classes.iter().flatten()) {
+        arrangement[unit] = class;
+    }
+    arrangement
+}
+
+/// Writes an arrangement as a row of bits for each contrast.
+pub(super) fn write(design: &Design, arrangement: &[usize], row: &mut [u32]) {
     let contrasts = &design.labels().contrasts;
     let words = row.len() / contrasts.len();
     for (inside, row) in contrasts.iter().zip(row.chunks_exact_mut(words)) {
-        for (&unit, &class) in design.strata().iter().flatten().zip(classes.iter().flatten()) {
+        for (unit, &class) in arrangement.iter().enumerate() {
             row[unit / WORD] |= u32::from(inside[class]) << (unit % WORD);
         }
     }
 }
 
-/// Writes every arrangement once, the observed one first.
-pub(super) fn write_all<'a>(design: &Design, rows: impl Iterator<Item = &'a mut [u32]>) {
+/// Every arrangement once, the observed one first, and then all over again.
+pub(super) fn all(design: &Design) -> impl Iterator<Item = Vec<usize>> {
     let start = observed(design);
     let mut classes = start.clone();
-    for row in rows {
-        write(design, &classes, row);
+    std::iter::repeat_with(move || {
+        let arrangement = by_unit(design, &classes);
         // Like an odometer: a stratum that has come full circle moves the next one on.
         for (own, start) in classes.iter_mut().zip(&start) {
-            advance(own);
+            if design.units() == Units::Stretches {
+                own.rotate_right(1)
+            } else {
+                advance(own)
+            }
             if own != start {
                 break;
             }
         }
-    }
+        arrangement
+    })
 }
 
 /// Steps to the next order in the dictionary, and from the last one back to the first.
@@ -54,18 +68,37 @@ fn advance(classes: &mut [usize]) {
     }
 }
 
-/// Writes the observed arrangement for split 0, and a random one for any other.
-pub(super) fn write_random(design: &Design, seed: u64, split: usize, row: &mut [u32]) {
+/// How a split is drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Draw {
+    Observed,
+    Rotated,
+    Shuffled,
+}
+
+/// The arrangement of one `split`.
+pub(super) fn drawn(design: &Design, draw: Draw, seed: u64, split: usize) -> Vec<usize> {
     let mut stream = stream(seed, "splits", split as u64);
-    let has_two_classes = design.labels().contrasts[0].len() == 2;
-    if split > 0 && has_two_classes && design.strata().len() == 1 {
-        return write_subset(design.counts(), &mut stream, row);
-    }
     let mut classes = observed(design);
-    if split > 0 {
-        classes.iter_mut().for_each(|own| own.shuffle(&mut stream));
+    for own in &mut classes {
+        match draw {
+            Draw::Observed => {}
+            Draw::Rotated => {
+                let places = stream.random_range(0..own.len() as u32);
+                own.rotate_right(places as usize);
+            }
+            Draw::Shuffled => own.shuffle(&mut stream),
+        }
     }
-    write(design, &classes, row);
+    by_unit(design, &classes)
+}
+
+/// Draws one `split` and writes it.
+pub(super) fn write_drawn(design: &Design, draw: Draw, seed: u64, split: usize, row: &mut [u32]) {
+    if draw == Draw::Shuffled && design.labels().has_two_classes() && design.strata().len() == 1 {
+        return write_subset(design.counts(), &mut stream(seed, "splits", split as u64), row);
+    }
+    write(design, &drawn(design, draw, seed, split), row);
 }
 
 /// The fast path for two samples. Floyd's algorithm draws only the smaller one.

@@ -5,13 +5,17 @@ mod subsets;
 
 pub(crate) use subsets::{Subsets, Sums, WORD};
 
-use crate::{Design, Error};
+use crate::{Design, Error, Units};
+use arrangements::Draw;
 use sigmoments_run::{Run, limits, require_count};
 
 /// The most random permutations.
 pub(crate) const MOST_PERMUTATIONS: usize = 10_000_000;
 /// About how many operations it takes to draw one unit's label.
 const DRAW_COST: f64 = 10.0;
+/// Neighbouring rotations share most of a real difference, which would widen the scale that it is
+/// scored on. So this many shuffles follow them, only to set that scale.
+const REFERENCE_SHUFFLES: usize = 300;
 
 /// Ways to hand a design's labels out to its units, the observed one first. Each is a *split*.
 #[derive(Clone, Debug)]
@@ -19,7 +23,10 @@ pub struct Splits {
     design: Design,
     /// For each contrast, the units that each split puts inside it.
     pub(crate) contrasts: Vec<Subsets>,
+    /// The number of splits. Any further subsets are the reference shuffles.
+    count: usize,
     enumerated: bool,
+    seed: u64,
 }
 
 impl Splits {
@@ -36,30 +43,67 @@ impl Splits {
         let enumerated = design.ways() <= 2.0 * (permutations + 1) as f64;
         let count = if enumerated { design.ways() as usize } else { permutations + 1 };
 
+        let is_rotated = design.units() == Units::Stretches;
+        let total = count + if is_rotated { REFERENCE_SHUFFLES } else { 0 };
+        let mut splits =
+            Self { design: design.clone(), contrasts: Vec::new(), count, enumerated, seed };
+
         // A split is a row of bits for each contrast.
         let words = labels.units().div_ceil(WORD);
         let width = words * labels.contrasts.len();
         let what = || format!("{count} splits of {} units", labels.units());
-        let size = limits::fit::<u32>(count as f64 * width as f64, what, "use fewer permutations")?;
+        let size = limits::fit::<u32>(total as f64 * width as f64, what, "use fewer permutations")?;
         let mut rows = vec![0u32; size];
-        if enumerated {
-            arrangements::write_all(design, rows.chunks_exact_mut(width));
-        } else {
-            let cost = DRAW_COST * labels.units() as f64;
-            run.fill_rows("permutations", &mut rows, width, cost, |split, row| {
-                arrangements::write_random(design, seed, split, row);
-                Ok::<_, Error>(())
-            })?;
+        let (listed, drawn) = rows.split_at_mut(splits.listed() * width);
+        for (row, arrangement) in listed.chunks_exact_mut(width).zip(arrangements::all(design)) {
+            arrangements::write(design, &arrangement, row);
         }
+        let cost = DRAW_COST * labels.units() as f64;
+        run.fill_rows("permutations", drawn, width, cost, |index, row| {
+            let split = splits.listed() + index;
+            arrangements::write_drawn(design, splits.draw(split), seed, split, row);
+            Ok::<_, Error>(())
+        })?;
         let of_contrast =
             |contrast| Subsets::from_rows(&rows[contrast * words..], width, labels.units());
-        let contrasts = (0..labels.contrasts.len()).map(of_contrast).collect();
-        Ok(Self { design: design.clone(), contrasts, enumerated })
+        splits.contrasts = (0..labels.contrasts.len()).map(of_contrast).collect();
+        Ok(splits)
+    }
+
+    /// How many splits are listed in order, before any is drawn.
+    fn listed(&self) -> usize {
+        if self.enumerated { self.count } else { 0 }
+    }
+
+    fn draw(&self, split: usize) -> Draw {
+        match split {
+            0 => Draw::Observed,
+            _ if split < self.count && self.design.units() == Units::Stretches => Draw::Rotated,
+            _ => Draw::Shuffled,
+        }
+    }
+
+    /// `work(each unit's class)` under every split, and then under the reference shuffles.
+    pub(crate) fn map_classes<R: Send>(
+        &self,
+        cost: f64,
+        run: Run<'_>,
+        work: impl Fn(&[usize]) -> R + Sync,
+    ) -> Result<Vec<R>, Error> {
+        let listed: Vec<Vec<usize>> = arrangements::all(&self.design).take(self.listed()).collect();
+        run.map("permuted statistics", self.contrasts[0].count, cost, |split| {
+            Ok(match listed.get(split) {
+                Some(classes) => work(classes),
+                None => {
+                    work(&arrangements::drawn(&self.design, self.draw(split), self.seed, split))
+                }
+            })
+        })
     }
 
     /// The number of splits, the observed one included.
     pub fn count(&self) -> usize {
-        self.contrasts[0].count
+        self.count
     }
 
     /// Whether these are all the splits that there are.

@@ -1,5 +1,6 @@
 //! The statistics, over all splits at once.
 
+mod covariance;
 mod features;
 mod gram;
 
@@ -89,7 +90,7 @@ impl Statistic {
                 None => null,
             });
         }
-        sum.ok_or(Error::Groups)
+        Ok(sum.ok_or(Error::Groups)?.of_first(splits.count()))
     }
 
     fn null(self, tally: &Tally, subsets: &Subsets, weight: f64) -> Result<Null, Error> {
@@ -165,7 +166,7 @@ impl Splits {
                     .collect::<Result<_, _>>()?,
             };
         }
-        Ok(sums)
+        Ok(sums.into_iter().map(|sum| sum.of_first(self.count())).collect())
     }
 
     /// Hands `visit` each column's number, its observed statistic and its [scores](Null::scores),

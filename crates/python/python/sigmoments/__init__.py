@@ -1,7 +1,7 @@
 """Path signatures, signature kernels and two-sample tests for time series.
 
 Start with :func:`compare`. A sample is an array shaped (path, time, channel) or (path, time), a
-list of arrays of unequal length, a pandas frame, or what :func:`read` returns.
+list of arrays of unequal length, a data frame, or what :func:`read` returns.
 
 Bad input raises ``ValueError``, and a job past the size limits ``MemoryError``.
 """
@@ -9,6 +9,7 @@ Bad input raises ``ValueError``, and a job past the size limits ``MemoryError``.
 from ._data import Dataset, delete_ticks, read, simulate, with_times
 from ._kernels import Kernel, gram
 from ._native import VERSION as __version__
+from ._questions import compare, compare_groups, dependence
 from ._signatures import (
     SignatureStream,
     branched_labels,
@@ -21,9 +22,10 @@ from ._signatures import (
     signature_from_log,
     sliding_signature,
 )
-from ._tests import Comparison, Finding, Verdict, compare, mmd, permutation_test, threshold
+from ._tests import Association, Comparison, Finding, Verdict, mmd, permutation_test, threshold
 
 __all__ = [
+    "Association",
     "Comparison",
     "Dataset",
     "Finding",
@@ -34,7 +36,9 @@ __all__ = [
     "branched_labels",
     "branched_signature",
     "compare",
+    "compare_groups",
     "delete_ticks",
+    "dependence",
     "dilation",
     "gram",
     "log_signature",

@@ -1,4 +1,4 @@
-"""Two-sample tests."""
+"""The results of tests, and tests on a matrix of your own."""
 
 from __future__ import annotations
 
@@ -10,8 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from . import _native
-from ._convert import Array, checked, floats, sample, to_json
-from ._kernels import Kernel
+from ._convert import Array, checked, floats, to_json
 
 
 class Finding(NamedTuple):
@@ -30,16 +29,17 @@ class Finding(NamedTuple):
     name: str
     description: str
     explains: list[str]
+    between: Sequence[str] = ("in X", "in Y")
 
     def __repr__(self) -> str:
         return f"<Finding: {self.description}>"
 
 
-class Comparison:
-    """Whether two samples differ, and how. It prints in plain words, and shows as a report."""
+class Result:
+    """The answer to a question. It prints in plain words, and shows as a report."""
 
-    def __init__(self, native: _native.Comparison) -> None:
-        self._native: _native.Comparison | None = native
+    def __init__(self, native: _native.Answer) -> None:
+        self._native: _native.Answer | None = native
         self._json, self._text, self._html = native.to_json(), native.text(), ""
         fields = self.to_dict()
         #: The share of permutations, the real one included, with a statistic at least as large.
@@ -77,54 +77,17 @@ class Comparison:
         return f'<iframe srcdoc="{page}" style="width:100%;height:40rem;border:0"></iframe>'
 
 
-def compare(
-    x: Any,
-    y: Any,
-    *,
-    seed: int | None = None,
-    permutations: int | None = None,
-    alpha: float | None = None,
-    window: int | None = None,
-    block: int | None = None,
-    rebase: Literal["subtract", "divide"] | None = None,
-    ignore_speed: bool = False,
-    ignore_times: bool = False,
-    kernel: Kernel | None = None,
-    channel_names: Sequence[str] | None = None,
-) -> Comparison:
-    """Test whether two samples of time series come from the same process.
-
-    The default test needs no tuning. It uses seed 0, 999 permutations and the level 0.05.
-
-    ``window`` cuts each series into windows of that many steps, and allows for their dependence;
-    ``block`` fixes how many neighbours are permuted together. ``rebase`` makes the test blind to
-    where paths start, and ``ignore_speed`` to how fast they run. With ``kernel``, exactly that
-    kernel is used: as it was fitted or, if it was not, fitted to both samples pooled.
-    """
-    settings = to_json(
-        seed=seed,
-        permutations=permutations,
-        alpha=alpha,
-        window=window,
-        block=block,
-        rebase=rebase,
-        ignore_speed=ignore_speed,
-        ignore_times=ignore_times,
-        kernel=None if kernel is None else _kernel_settings(kernel, seed),
-    )
-    names = None if channel_names is None else list(channel_names)
-    fitted = None if kernel is None else kernel._fitted
-    options = to_json(ignore_times=ignore_times)
-    samples = [sample(data, options) for data in (x, y)]
-    if kernel is not None and kernel._order and kernel._order["channels"]:
-        samples = [paths.in_order(kernel._order["channels"]) for paths in samples]
-    return Comparison(_native.compare(samples[0], samples[1], settings, names, fitted))
+class Comparison(Result):
+    """Whether two samples differ, and how."""
 
 
-def _kernel_settings(kernel: Kernel, seed: int | None) -> dict[str, Any]:
-    if not isinstance(kernel, Kernel):
-        raise ValueError(f"kernel is {kernel!r}; give one such as Kernel('signature', order=1)")
-    return kernel.settings if seed is None else {"seed": seed, **kernel.settings}
+class Association(Result):
+    """Whether paths depend on their group, a number or a second path, and how."""
+
+    @property
+    def differing(self) -> list[tuple[str, str]]:
+        """The pairs of groups that differ, adjusted for the search. ``to_dict()`` has all."""
+        return [tuple(pair["groups"]) for pair in self.to_dict()["pairs"] if pair["differ"]]
 
 
 class Verdict(NamedTuple):

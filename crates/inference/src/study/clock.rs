@@ -1,0 +1,144 @@
+//! Sampling that is regular on a calendar, or but for rounding, counts as even.
+
+use super::rounding::{round_times_alike, some_of, time_precisions};
+use crate::Error;
+use sigmoments_bank::robust::median;
+use sigmoments_path::{Batch, Cadence, Instant};
+
+/// The mean month of the Gregorian calendar, in days.
+const MONTH: f64 = 365.2425 / 12.0;
+/// A number of days within this share of some months stands for them, as 28 days do for one.
+const LIKE_MONTHS: f64 = 0.09;
+/// Times may be off a grid by their rounding if that is at most this share of a beat. It takes in
+/// months that are written as years with two decimals.
+const ROUNDED_BEAT: f64 = 0.125;
+/// What computing a time may cost, as a share of it.
+const ARITHMETIC: f64 = 4.0 * f64::EPSILON;
+
+/// Gives regularly sampled paths times that are whole numbers of beats. Missing beats stay missing.
+pub(super) fn even_out(samples: &mut [Batch]) -> Result<(), Error> {
+    if samples.iter().all(Batch::is_dated) {
+        return even_out_dates(samples);
+    }
+    for sample in samples.iter_mut().filter(|own| own.times().is_some()) {
+        // Where dates gave way to step numbers, empty rows for holidays have left holes.
+        if !sample.is_dated() && sample.cadence() == Some(Cadence::TradingDays) {
+            *sample = sample.clone().without_times();
+        }
+    }
+    let Some(beat) = beat_of_times(samples) else {
+        round_times_alike(samples);
+        return Ok(());
+    };
+    for sample in samples {
+        let times = sample.times().unwrap_or_default();
+        let beats = |point: usize| ((times[point] - times[point - 1]) / beat).round();
+        *sample = in_beats(sample, beat, beats)?;
+    }
+    Ok(())
+}
+
+fn even_out_dates(samples: &mut [Batch]) -> Result<(), Error> {
+    let Some(cadences) = cadences(samples) else { return Ok(()) };
+    let months =
+        cadences.iter().find(|own| matches!(own, Cadence::Months(_))).map(|own| days(*own));
+    let are_alike = cadences.iter().all(|&own| own == cadences[0]);
+    let mut evened = Vec::new();
+    for (sample, cadence) in samples.iter().zip(cadences) {
+        let instants = sample.instants().unwrap_or_default();
+        let beats = |point: usize| match cadence {
+            Cadence::TradingDays => 1.0,
+            _ => cadence.beats(instants[point - 1], instants[point]) as f64,
+        };
+        // What is a hole in one rhythm may be none in another, as a weekend is.
+        let mut later = (0..sample.len()).flat_map(|path| sample.points_of(path).skip(1));
+        if !are_alike && later.any(|point| beats(point) != 1.0) {
+            return Ok(());
+        }
+        let stands_for = |months: &f64| (days(cadence) / months - 1.0).abs() < LIKE_MONTHS;
+        evened.push(in_beats(sample, months.filter(stands_for).unwrap_or(days(cadence)), beats)?);
+    }
+    samples.clone_from_slice(&evened);
+    Ok(())
+}
+
+/// Each sample's cadence, if all have one. Holidays in one make all weekdays trading days.
+fn cadences(samples: &[Batch]) -> Option<Vec<Cadence>> {
+    let mut cadences: Vec<Cadence> = samples.iter().map(Batch::cadence).collect::<Option<_>>()?;
+    if cadences.contains(&Cadence::TradingDays) {
+        let weekdays = cadences.iter_mut().filter(|own| **own == Cadence::Weekdays);
+        weekdays.for_each(|own| *own = Cadence::TradingDays);
+    }
+    Some(cadences)
+}
+
+/// The length of a beat.
+fn days(cadence: Cadence) -> f64 {
+    match cadence {
+        Cadence::Months(months) => months as f64 * MONTH,
+        Cadence::Weekdays | Cadence::TradingDays => 1.0,
+        Cadence::Days(days) => days as f64,
+        Cadence::Fixed(nanoseconds) => nanoseconds as f64 / Instant::DAY as f64,
+    }
+}
+
+/// `sample` with each path starting at 0. `beats(point)` have passed since the point before.
+fn in_beats(sample: &Batch, beat: f64, beats: impl Fn(usize) -> f64) -> Result<Batch, Error> {
+    let mut times = Vec::with_capacity(sample.points());
+    for path in 0..sample.len() {
+        let mut passed = 0.0;
+        times.push(0.0);
+        times.extend(sample.points_of(path).skip(1).map(|point| {
+            passed += beats(point);
+            passed * beat
+        }));
+    }
+    Ok(sample.clone().with_times(times)?)
+}
+
+/// The interval of which, but for rounding, every gap between the samples' times is a multiple.
+fn beat_of_times(samples: &[Batch]) -> Option<f64> {
+    let precisions = time_precisions(samples)?;
+    let steps = samples.iter().flat_map(|sample| {
+        let times = sample.times().unwrap_or_default();
+        (0..sample.len()).flat_map(move |path| times[sample.points_of(path)].windows(2))
+    });
+    let gaps = steps.clone().map(|ends| ends[1] - ends[0]);
+    let points = samples.iter().map(Batch::points).sum();
+    let typical = median(some_of(gaps.clone(), points));
+    let beats = |gap: f64| (gap / typical).round();
+    let beat = gaps.clone().sum::<f64>() / gaps.map(beats).sum::<f64>();
+    let is_on_the_grid = |ends: &[f64]| {
+        let gap = ends[1] - ends[0];
+        let size = ends[0].abs().max(ends[1].abs());
+        let off = (gap - beats(gap) * beat).abs() - ARITHMETIC * (size + points as f64 * gap);
+        let rounding = precisions.iter().map(|own| own.step_at(size));
+        let mut tiny = rounding.filter(|&step| step <= ROUNDED_BEAT * beat);
+        beats(gap) >= 1.0 && (off <= 0.0 || tiny.any(|step| off <= 2.0 * step))
+    };
+    (beat.is_finite() && steps.into_iter().all(is_on_the_grid)).then_some(beat)
+}
+
+/// For each path of each sample, the beat at which it starts, if all keep one rhythm.
+pub(super) fn starts(samples: &[Batch]) -> Option<Vec<Vec<i64>>> {
+    let of_each = |start: &dyn Fn(&Batch, usize) -> i64| {
+        let of_sample = |own: &Batch| (0..own.len()).map(|path| start(own, path)).collect();
+        samples.iter().map(of_sample).collect()
+    };
+    if let Some(cadences) = cadences(samples) {
+        let first =
+            |own: &Batch, path| own.instants().unwrap_or_default()[own.points_of(path).start];
+        let origin = first(&samples[0], 0);
+        let are_alike = cadences.iter().all(|&own| own == cadences[0]);
+        return are_alike
+            .then(|| of_each(&|own, path| cadences[0].beats(origin, first(own, path))));
+    }
+    if let Some(beat) = beat_of_times(samples) {
+        let origin = samples[0].path(0).time(0);
+        return Some(of_each(&|own, path| {
+            ((own.path(path).time(0) - origin) / beat).round() as i64
+        }));
+    }
+    let points_before = |own: &Batch| own.records().part_of.map_or(0, |whole| whole.points_before);
+    super::kinship::are_of_one_whole(samples).then(|| of_each(&|own, _| points_before(own) as i64))
+}
