@@ -306,7 +306,7 @@ impl PathKernel for SixthDecimal {
 #[test]
 fn a_users_kernel_joins_the_bank_but_its_nan_does_not() {
     let x = brownian(30, 1, 1);
-    let rounded = changed(&x, |_, _, x| (x * 1e4).round() / 1e4);
+    let rounded = changed(&x, |_, _, x| (x * 1e4).round() / 1e4 + x * 1e-9);
     let outcome = |scale| {
         Test::default().with_kernel(1.0, SixthDecimal(scale)).run(&x, &rounded, Run::default())
     };

@@ -1,5 +1,6 @@
 //! The default test's power, level and findings.
 
+mod designs;
 mod problems;
 mod real;
 mod windows;
@@ -18,6 +19,7 @@ pub const PARTS: &[Part] = &[
     ("level", level),
     ("findings", findings),
     ("windows", windows::study),
+    ("designs", designs::study),
     ("real", real::study),
 ];
 

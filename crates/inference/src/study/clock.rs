@@ -119,26 +119,39 @@ fn beat_of_times(samples: &[Batch]) -> Option<f64> {
     (beat.is_finite() && steps.into_iter().all(is_on_the_grid)).then_some(beat)
 }
 
-/// For each path of each sample, the beat at which it starts, if all keep one rhythm.
-pub(super) fn starts(samples: &[Batch]) -> Option<Vec<Vec<i64>>> {
-    let of_each = |start: &dyn Fn(&Batch, usize) -> i64| {
-        let of_sample = |own: &Batch| (0..own.len()).map(|path| start(own, path)).collect();
+/// For each point of each sample, its beat on a clock that all share, if there is one.
+pub(super) fn shared_beats(samples: &[Batch]) -> Option<Vec<Vec<i64>>> {
+    let of_each = |beat: &dyn Fn(&Batch, usize, usize) -> i64| {
+        let of_sample = |own: &Batch| {
+            let points = (0..own.len()).flat_map(|path| {
+                // A local clock goes back when summer time ends.
+                own.points_of(path).scan(i64::MIN, move |latest, point| {
+                    *latest = beat(own, own.points_of(path).start, point).max(*latest);
+                    Some(*latest)
+                })
+            });
+            points.collect()
+        };
         samples.iter().map(of_sample).collect()
     };
     if let Some(cadences) = cadences(samples) {
-        let first =
-            |own: &Batch, path| own.instants().unwrap_or_default()[own.points_of(path).start];
-        let origin = first(&samples[0], 0);
-        let are_alike = cadences.iter().all(|&own| own == cadences[0]);
-        return are_alike
-            .then(|| of_each(&|own, path| cadences[0].beats(origin, first(own, path))));
+        let local = |own: &Batch, point: usize| own.instants().unwrap_or_default()[point].local();
+        let origin = local(&samples[0], 0);
+        let beat = |own: &Batch, first: usize, point: usize| match cadences[0] {
+            Cadence::TradingDays => {
+                cadences[0].beats(origin, local(own, first)) + (point - first) as i64
+            }
+            cadence => cadence.beats(origin, local(own, point)),
+        };
+        return cadences.iter().all(|&own| own == cadences[0]).then(|| of_each(&beat));
     }
     if let Some(beat) = beat_of_times(samples) {
-        let origin = samples[0].path(0).time(0);
-        return Some(of_each(&|own, path| {
-            ((own.path(path).time(0) - origin) / beat).round() as i64
-        }));
+        let time = |own: &Batch, point: usize| own.times().unwrap_or_default()[point];
+        let origin = time(&samples[0], 0);
+        return Some(of_each(&|own, _, point| ((time(own, point) - origin) / beat).round() as i64));
     }
     let points_before = |own: &Batch| own.records().part_of.map_or(0, |whole| whole.points_before);
-    super::kinship::are_of_one_whole(samples).then(|| of_each(&|own, _| points_before(own) as i64))
+    let beat =
+        |own: &Batch, first: usize, point: usize| (points_before(own) + point - first) as i64;
+    super::kinship::are_of_one_whole(samples).then(|| of_each(&beat))
 }

@@ -11,6 +11,7 @@ mod plan;
 mod repeats;
 mod rounding;
 mod wild;
+mod windows;
 
 pub(crate) use histories::on_common_dates;
 pub(crate) use kinship::attribute;
@@ -23,9 +24,6 @@ use sigmoments_bank::median_length;
 use sigmoments_path::Batch;
 use sigmoments_run::Spelling;
 use std::ops::Range;
-
-/// A series gives up points to share the others' phase only if it keeps this many windows.
-const WINDOWS_TO_SPARE: usize = 4;
 
 /// What a study is made from.
 #[derive(Clone, Copy)]
@@ -83,10 +81,10 @@ impl<'a> Study<'a> {
         let mut study =
             Self { settings, names, samples, items: Vec::new(), notes, rounding: None, kinship };
 
-        let starts = settings.window.and_then(|_| clock::starts(&study.samples));
+        let beats = settings.window.and_then(|_| clock::shared_beats(&study.samples));
         study.level_storage()?;
         let series = study.independent_series(given.agree);
-        study.items = study.items_of(&series, starts)?;
+        study.items = study.items_of(&series, beats)?;
         study.cut(given.channel_names)?;
         Ok(study)
     }
@@ -184,11 +182,11 @@ impl<'a> Study<'a> {
         series
     }
 
-    /// The paths of `series`, or their windows. `starts` has each path's start on a shared clock.
+    /// The paths of `series`, or their windows. `beats` has each point's time on a shared clock.
     fn items_of(
         &self,
         series: &[Vec<Vec<usize>>],
-        starts: Option<Vec<Vec<i64>>>,
+        beats: Option<Vec<Vec<i64>>>,
     ) -> Result<Vec<Item>, Error> {
         let paths = series.iter().enumerate().flat_map(|(sample, own)| {
             own.iter().flat_map(move |paths| {
@@ -199,23 +197,26 @@ impl<'a> Study<'a> {
             })
         });
         let Some(steps) = self.settings.window else { return Ok(paths.collect()) };
-        let start = |item: &Item| starts.as_ref().map_or(0, |all| all[item.sample][item.path]);
+        let beats_of = |item: &Item| {
+            Some(&beats.as_ref()?[item.sample][self.samples[item.sample].points_of(item.path)])
+        };
         // The shortest series has the least to spare, so it sets the phase.
-        let origin = paths.clone().map(|item| (item.points.len(), start(&item))).min();
-        let origin = origin.map_or(0, |(_, start)| start);
-        let mut windows = Vec::new();
+        let origin =
+            paths.clone().filter_map(|item| beats_of(&item)).map(|own| (own.len(), own[0])).min();
+        let mut items = Vec::new();
         for item in paths {
             let points = item.points.len();
             if points <= steps {
                 let error = sigmoments_path::Error::ShortSeries { path: item.path, points, steps };
                 return Err(Error::Sample { sample: self.names[item.sample].into(), error });
             }
-            let lag = origin.wrapping_sub(start(&item)).rem_euclid(steps as i64) as usize;
-            let skipped = if (points - 1 - lag) / steps >= WINDOWS_TO_SPARE { lag } else { 0 };
-            let firsts = (skipped..points - steps).step_by(steps);
-            windows.extend(firsts.map(|first| Item { points: first..first + steps + 1, ..item }));
+            let own = match (beats_of(&item), origin) {
+                (Some(beats), Some((_, origin))) => windows::in_phase(beats, origin, steps),
+                _ => windows::by_count(points, 0, steps),
+            };
+            items.extend(own.into_iter().map(|points| Item { points, ..item }));
         }
-        Ok(windows)
+        Ok(items)
     }
 
     /// Replaces the samples by their items, rebased and with wild values pulled in.

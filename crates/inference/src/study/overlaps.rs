@@ -86,7 +86,11 @@ fn links(all: &[Spelt<'_>]) -> (Vec<Option<Link>>, Vec<bool>) {
     let length = telling_length(all);
     let mut beginning_with: HashMap<&[i16], Vec<usize>> = HashMap::default();
     for (place, own) in all.iter().enumerate().filter(|(_, own)| own.letters.len() >= length) {
-        beginning_with.entry(&own.letters[..length]).or_default().push(place);
+        let beginning = &own.letters[..length];
+        // A path that stands still or goes round in circles would begin within any other that does.
+        if !own.letters[1..].windows(length).any(|word| word == beginning) {
+            beginning_with.entry(beginning).or_default().push(place);
+        }
     }
     beginning_with.retain(|_, places| places.len() <= MOST_ALIKE);
 

@@ -56,7 +56,7 @@ fn order(a: Path<'_>, b: Path<'_>) -> Ordering {
 }
 
 /// Whether another draw is less likely than `limit` to be `path`, going by how many of `others`
-/// make each of its moves. To go on as before, as a dead sensor does, is no surprise.
+/// make each of its moves, or reach its values. To go on as before, as a dead sensor does, is no surprise.
 fn is_rarer_than(limit: f64, path: Path<'_>, others: &[Path<'_>]) -> bool {
     let mut chance = 1.0;
     for channel in 0..path.channels() {
@@ -71,7 +71,10 @@ fn is_rarer_than(limit: f64, path: Path<'_>, others: &[Path<'_>]) -> bool {
                 continue;
             }
             let long_enough = others.iter().filter(|other| other.len() > point);
-            let alike = long_enough.clone().filter(|other| move_to(other, point) == own).count();
+            let moving_alike = long_enough.clone().filter(|other| move_to(other, point) == own);
+            let is_there =
+                |other: &&Path<'_>| other.point(point)[channel] == path.point(point)[channel];
+            let alike = moving_alike.count().max(long_enough.clone().filter(is_there).count());
             chance *= alike.max(1) as f64 / long_enough.count().max(1) as f64;
             if chance < limit {
                 return true;

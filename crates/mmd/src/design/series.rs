@@ -16,6 +16,8 @@ const FEWEST_BLOCKS: usize = 5;
 /// With fewer items than this, a sample's own variance is too poorly known to studentize by.
 const SHORT: usize = 15;
 /// A short sample is rotated along one that is at least this many times as long.
+const LONGER: usize = 2;
+/// The same for one that only has too few blocks. Blocks are the more powerful where the two are alike.
 const MUCH_LONGER: usize = 3;
 
 impl Design {
@@ -58,8 +60,9 @@ impl Design {
             let short = first.min(second);
             let has_such_stretches = items[long] / series[long].len() >= short;
             let lacks_blocks = has_such_stretches && short < FEWEST_BLOCKS * needed[long];
-            let has_room = items[long] >= (MUCH_LONGER * short).max(ENOUGH_SPLITS - 1);
-            if has_room && (short < SHORT || lacks_blocks) {
+            let is_longer =
+                |times: usize| items[long] >= times * short && first + second >= ENOUGH_SPLITS;
+            if (short < SHORT && is_longer(LONGER)) || (lacks_blocks && is_longer(MUCH_LONGER)) {
                 return Ok(independent.rotated());
             }
         }

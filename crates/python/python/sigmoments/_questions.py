@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _frames, _native
 from ._convert import as_numpy, sample, to_json
-from ._data import words
+from ._data import Dataset, words
 from ._kernels import Kernel
 from ._tests import Association, Comparison
 
@@ -50,7 +50,9 @@ class _Study:
             attribute_columns=columns + ([covariate] if covariate else []),
         )
         of_each = [
-            _for_each(samples, "subjects", None if isinstance(subjects, str) else subjects),
+            [subjects] * len(samples)
+            if isinstance(subjects, str)
+            else _for_each(samples, "subjects", subjects),
             _for_each(samples, "strata", None if columns else strata),
         ]
         self.samples = [self._read(*own) for own in zip(samples.values(), *of_each, strict=True)]
@@ -65,10 +67,20 @@ class _Study:
 
     def _read(self, data: Any, subjects: Any, strata: Any) -> _native.Paths:
         paths = sample(data, self._options)
+        if isinstance(subjects, str):
+            is_table = _frames.is_frame(data) or _frames.is_list_of_frames(data)
+            subjects = None if is_table else _attribute(paths, subjects)
         if subjects is None and strata is None:
             return paths
         attributes = None if strata is None else [{"name": _STRATUM, "values": words(strata)}]
         return paths.with_records(to_json(subjects=words(subjects), attributes=attributes), None)
+
+
+def _attribute(paths: _native.Paths, name: str) -> list[str]:
+    for own, values in Dataset(paths).attributes.items():
+        if own.lower() == name.lower():
+            return values
+    raise ValueError(f"the paths have no attribute called {name}; give a subject for each path")
 
 
 def _for_each(samples: Mapping[str, Any], what: str, given: Any) -> list[Any]:
