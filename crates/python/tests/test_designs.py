@@ -193,3 +193,17 @@ def test_windows_keep_to_the_local_clock_past_holes_and_summer_time():
     parts = sm.read(series.drop(dates[[100, 101, 700, 1900]])).split("2031-03-25")
     result = sm.compare(*parts, window=24)
     assert (result.to_dict()["x"]["min_length"], result.reject) == (23, False)
+
+
+def test_a_slightly_different_rate_is_not_rounding():
+    result = sm.compare(sm.with_times(X, 30 * np.arange(21)), sm.with_times(Y, 31 * np.arange(21)))
+    assert result.findings[0].kind == "duration"
+
+
+def test_fill_values_in_many_paths_are_wild_but_curves_with_a_node_are_not():
+    x, y = X.copy(), 2 * Y
+    x[:6, 3] = y[:6, 3] = 1e30
+    assert "So were 11 more" in str(sm.compare(x, y))
+    wave = np.sin(np.linspace(0, 2 * np.pi, 21))
+    result = sm.compare(X[:, :1] * wave, Y[:, :1] * wave)
+    assert result.to_dict()["notes"] == []

@@ -12,7 +12,7 @@ const LIKE_MONTHS: f64 = 0.09;
 /// Times may be off a grid by their rounding if that is at most this share of a beat. It takes in
 /// months that are written as years with two decimals.
 const ROUNDED_BEAT: f64 = 0.125;
-/// What computing a time may cost, as a share of it.
+/// What computing a time may cost as a share of it, and what each term of a sum may.
 const ARITHMETIC: f64 = 4.0 * f64::EPSILON;
 
 /// Gives regularly sampled paths times that are whole numbers of beats. Missing beats stay missing.
@@ -99,24 +99,30 @@ fn in_beats(sample: &Batch, beat: f64, beats: impl Fn(usize) -> f64) -> Result<B
 /// The interval of which, but for rounding, every gap between the samples' times is a multiple.
 fn beat_of_times(samples: &[Batch]) -> Option<f64> {
     let precisions = time_precisions(samples)?;
-    let steps = samples.iter().flat_map(|sample| {
+    let paths = samples.iter().flat_map(|sample| {
         let times = sample.times().unwrap_or_default();
-        (0..sample.len()).flat_map(move |path| times[sample.points_of(path)].windows(2))
+        (0..sample.len()).map(move |path| &times[sample.points_of(path)])
     });
-    let gaps = steps.clone().map(|ends| ends[1] - ends[0]);
+    let gaps = paths.clone().flat_map(|times| times.windows(2)).map(|ends| ends[1] - ends[0]);
     let points = samples.iter().map(Batch::points).sum();
     let typical = median(some_of(gaps.clone(), points));
     let beats = |gap: f64| (gap / typical).round();
     let beat = gaps.clone().sum::<f64>() / gaps.map(beats).sum::<f64>();
-    let is_on_the_grid = |ends: &[f64]| {
-        let gap = ends[1] - ends[0];
-        let size = ends[0].abs().max(ends[1].abs());
-        let off = (gap - beats(gap) * beat).abs() - ARITHMETIC * (size + points as f64 * gap);
-        let rounding = precisions.iter().map(|own| own.step_at(size));
-        let mut tiny = rounding.filter(|&step| step <= ROUNDED_BEAT * beat);
-        beats(gap) >= 1.0 && (off <= 0.0 || tiny.any(|step| off <= 2.0 * step))
+    // Each time is measured from its path's start, so that a slightly different rate adds up and shows.
+    let is_on_the_grid = |times: &[f64]| {
+        let size = times[0].abs().max(times[times.len() - 1].abs());
+        let roundings = precisions.iter().map(|own| own.step_at(size));
+        let rounding = roundings.filter(|&step| step <= ROUNDED_BEAT * beat).fold(0.0, f64::max);
+        let tolerance = 2.0 * rounding
+            + ARITHMETIC * (size + points as f64 * (times[times.len() - 1] - times[0]));
+        let mut passed = 0.0;
+        times.windows(2).all(|ends| {
+            let own = beats(ends[1] - ends[0]);
+            passed += own;
+            own >= 1.0 && (ends[1] - times[0] - passed * beat).abs() <= tolerance
+        })
     };
-    (beat.is_finite() && steps.into_iter().all(is_on_the_grid)).then_some(beat)
+    (beat.is_finite() && paths.into_iter().all(is_on_the_grid)).then_some(beat)
 }
 
 /// For each point of each sample, its beat on a clock that all share, if there is one.

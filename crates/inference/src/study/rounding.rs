@@ -70,7 +70,7 @@ impl Sizes {
         let steps = some_of(steps, points).map(|(from, to)| (to - from).abs());
         let middle = median(values.iter().copied());
         Self {
-            value: median(values.iter().map(|value| value.abs())),
+            value: median(values.iter().map(|value| value.abs()).filter(|&size| size > 0.0)),
             step: median(steps.filter(|&step| step > 0.0)),
             spread: median(values.iter().map(|value| (value - middle).abs())),
         }

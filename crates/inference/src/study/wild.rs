@@ -3,17 +3,22 @@
 use crate::Error;
 use sigmoments_path::Batch;
 
-/// A value is wild if it lies this many ranges beyond the extremes of nearly all paths. A spike
-/// that many paths have is part of that range.
-const BEYOND_THE_PATHS: f64 = 10.0;
-/// It is wild in any number of paths if it lies this many ranges beyond nearly all values.
-const BEYOND_THE_VALUES: f64 = 1e9;
-/// "Nearly all" leaves out one in this many at each end.
-const TRIMMED: usize = 20;
+/// What makes a value wild.
+struct Rule {
+    /// The usual range is that of the paths' extremes, but for one path in this many at each end. So
+    /// a spike that many paths have is part of it.
+    trimmed: usize,
+    /// A wild value lies this many such ranges beyond it.
+    ranges: f64,
+    /// If more than one value in this many does, they are the data.
+    rare: usize,
+}
+
+/// A stray cell, and fill values in up to half the paths.
+const RULES: [Rule; 2] =
+    [Rule { trimmed: 20, ranges: 10.0, rare: 50 }, Rule { trimmed: 2, ranges: 1e9, rare: 10 }];
 /// Neighbouring windows share a point, so one wild cell can be in this many paths.
 const PATHS_OF_A_CELL: usize = 2;
-/// If more than one value in this many lies beyond the paths' range, they are the data.
-const RARE: usize = 50;
 
 /// The wildest value, and how many were pulled in.
 pub(super) struct Wild {
@@ -34,12 +39,12 @@ struct Fence {
 }
 
 impl Fence {
-    /// From the `lows` and `highs` of some things, of which at least `least` are left out at each end.
-    fn new(mut lows: Vec<f64>, mut highs: Vec<f64>, least: usize, ranges: f64) -> Option<Self> {
-        let trimmed = (lows.len() / TRIMMED).max(least).min((lows.len() - 1) / 2);
+    /// From each path's lowest and highest value.
+    fn new(rule: &Rule, lows: &mut [f64], highs: &mut [f64]) -> Option<Self> {
+        let trimmed = (lows.len() / rule.trimmed).max(PATHS_OF_A_CELL).min((lows.len() - 1) / 2);
         let low = *lows.select_nth_unstable_by(trimmed, f64::total_cmp).1;
         let high = *highs.select_nth_unstable_by(trimmed, |a, b| b.total_cmp(a)).1;
-        (low < high).then_some(Self { low, high, ranges })
+        (low < high).then_some(Self { low, high, ranges: rule.ranges })
     }
 
     /// Where `value` is pulled in to, if it is wild: one range beyond the usual.
@@ -58,21 +63,12 @@ fn fence(samples: &[Batch], channel: usize) -> Option<Fence> {
     let extremes = paths.map(|path| {
         path.channel(channel).fold((f64::MAX, f64::MIN), |own, v| (own.0.min(v), own.1.max(v)))
     });
-    let (lows, highs): (Vec<f64>, Vec<f64>) = extremes.unzip();
-    let is_crossed =
-        |fence: &Fence| lows.iter().chain(&highs).any(|&own| fence.edge(own).is_some());
-    let is_rarely_crossed = |fence: &Fence| {
-        values.clone().filter_map(|value| fence.edge(value)).count()
-            <= (points / RARE).max(PATHS_OF_A_CELL)
-    };
-    let of_paths = Fence::new(lows.clone(), highs.clone(), PATHS_OF_A_CELL, BEYOND_THE_PATHS);
-    of_paths.filter(is_crossed).filter(is_rarely_crossed).or_else(|| {
-        // A path's middle point speaks for its values, in whatever order the paths come.
-        let middles =
-            samples.iter().flat_map(Batch::iter).map(|own| own.point(own.len() / 2)[channel]);
-        let middles: Vec<f64> = middles.collect();
-        let quarter = middles.len() / 4;
-        Fence::new(middles.clone(), middles, quarter, BEYOND_THE_VALUES).filter(is_crossed)
+    let (mut lows, mut highs): (Vec<f64>, Vec<f64>) = extremes.unzip();
+    RULES.iter().find_map(|rule| {
+        let fence = Fence::new(rule, &mut lows, &mut highs)?;
+        lows.iter().chain(&highs).find_map(|&extreme| fence.edge(extreme))?;
+        let wild = values.clone().filter_map(|value| fence.edge(value)).count();
+        (wild <= (points / rule.rare).max(PATHS_OF_A_CELL)).then_some(fence)
     })
 }
 
