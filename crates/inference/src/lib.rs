@@ -68,9 +68,13 @@ pub enum Error {
     )]
     SplitSubject { sample: String, path: usize },
     #[error(
-        "within each stratum all paths have one label, so nothing can be exchanged; choose wider strata"
+        "no stratum holds two labels that may be exchanged, as a subject's are only with its own; choose wider strata"
     )]
     NothingToExchange,
+    #[error(
+        "there are only {0} independent paths, series or subjects, and a test needs at least 3; bring more"
+    )]
+    TooFewUnits(usize),
     #[error("{setting} does not apply to {question}; leave it out")]
     Inapplicable { setting: &'static str, question: &'static str },
     #[error(transparent)]

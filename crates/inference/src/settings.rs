@@ -60,8 +60,9 @@ impl Settings {
         self.permutation_test().check()?;
         require(self.window != Some(0), "the window", 0, "at least 1 step")?;
         require(self.block != Some(0), "the block length", 0, "at least 1")?;
-        let is_clear = self.block.is_none() || self.strata.is_empty();
-        require(is_clear, "the number of strata", self.strata.len(), "0 when blocks are given")?;
+        if self.block.is_some() && !self.strata.is_empty() {
+            return Err(Error::Inapplicable { setting: "a block length", question: "strata" });
+        }
         Ok(self.kernel.iter().try_for_each(KernelSettings::check)?)
     }
 

@@ -3,6 +3,9 @@
 use crate::{Design, Error};
 use nalgebra::{DMatrix, DMatrixView};
 
+/// The share of their size that may be left when values cancel which were computed apart.
+const CANCELLED: f64 = 1e-10;
+
 /// The pooled sample in a kernel's feature space.
 #[derive(Clone, Copy, Debug)]
 pub enum Embedding<'a> {
@@ -62,10 +65,29 @@ impl<'a> Embedding<'a> {
             }
             DMatrix::from_vec(design.labels().units(), matrix.ncols(), reduced)
         };
-        Some(match self {
+        let mut reduced = match self {
             Self::Features(features) => reduce_rows(features),
             Self::Gram(gram) => reduce_rows(reduce_rows(gram).transpose().as_view()),
-        })
+        };
+        if is_stratified {
+            // Where the units of each stratum are equal, as pairs may be, only rounding is left.
+            for (mut own, given) in reduced.column_iter_mut().zip(self.rounding_by_column()) {
+                own.apply(|value| *value *= f64::from(value.abs() > given));
+            }
+            if matches!(self, Self::Gram(_)) {
+                reduced.fill_upper_triangle_with_lower_triangle();
+            }
+        }
+        Some(reduced)
+    }
+
+    /// For each column, the size below which a difference of its values is rounding.
+    fn rounding_by_column(self) -> Vec<f64> {
+        let matrix = self.matrix();
+        match self {
+            Self::Features(_) => matrix.column_iter().map(|own| CANCELLED * own.amax()).collect(),
+            Self::Gram(_) => vec![CANCELLED * matrix.amax(); matrix.ncols()],
+        }
     }
 
     /// For each item, its mean similarity to the other items `in_first`, less that to the rest. The

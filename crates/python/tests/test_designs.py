@@ -207,3 +207,25 @@ def test_fill_values_in_many_paths_are_wild_but_curves_with_a_node_are_not():
     wave = np.sin(np.linspace(0, 2 * np.pi, 21))
     result = sm.compare(X[:, :1] * wave, Y[:, :1] * wave)
     assert result.to_dict()["notes"] == []
+
+
+def test_pairs_that_are_equal_or_only_shifted():
+    for same_again in (X, X.astype("f4"), X.round(3)):
+        assert sm.compare(X, same_again, paired=True).p_value == 1
+    assert sm.compare(X, X + 1, paired=True).findings[0].kind in ("start", "level")
+
+
+def test_pairs_are_not_exchanged_across_strata():
+    phase = np.arange(20) < 17
+    with pytest.raises(ValueError, match="choose wider strata"):
+        sm.compare(X, Y, paired=True, strata=(phase, ~phase))
+
+
+def test_partners_are_matched_by_subject():
+    subjects = np.arange(20)
+    result = sm.dependence(
+        sm.read(X, subjects=subjects), sm.read((X + Y)[::-1], subjects=subjects[::-1])
+    )
+    assert same(result, sm.dependence(X, X + Y))
+    with pytest.raises(ValueError, match="window="):
+        sm.dependence(X[0], Y[0])

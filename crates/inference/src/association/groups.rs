@@ -87,10 +87,7 @@ impl Test<'_> {
         let p_value = |pair: [&Batch; 2]| match self.compare_under(&settings, pair, run) {
             Ok(comparison) => Ok(comparison.verdict.p_value),
             // Two groups may share no stratum, or have too few units between them.
-            Err(
-                Error::NothingToExchange
-                | Error::Mmd(sigmoments_mmd::Error::Run(sigmoments_run::Error::Setting { .. })),
-            ) => Ok(1.0),
+            Err(Error::NothingToExchange | Error::TooFewUnits(_)) => Ok(1.0),
             Err(error) => Err(error),
         };
         let mut pairs = Vec::new();

@@ -2,6 +2,7 @@
 
 mod covariate;
 mod groups;
+mod matching;
 mod partners;
 mod result;
 mod sketch;
@@ -24,7 +25,7 @@ pub enum Covariate<'a> {
     },
     /// The attribute of the paths that has this name.
     Attribute(&'a str),
-    /// A second path for each, matched by id or else by position.
+    /// A second path for each, matched by id, by subject or else by position.
     Paths {
         /// The second paths, which may have other channels and lengths.
         paths: &'a Batch,

@@ -5,15 +5,15 @@
 //! steps at the same time.
 
 use super::covariate::contrast;
+use super::matching::matched;
 use super::sketch::{Sketch, aligned_steps};
 use super::{Association, Question};
 use crate::evidence::Tested;
-use crate::study::{Given, Labelling, Study, on_common_dates};
+use crate::study::{Given, Labelling, Study};
 use crate::test::{Represented, channel_names};
 use crate::{Direction, Error, Finding, Kind, Test};
-use foldhash::HashMap;
 use sigmoments_bank::robust::{median, moments};
-use sigmoments_mmd::{DMatrix, Fusion, Null, Search, Splits};
+use sigmoments_mmd::{DMatrix, Fusion, Null, Search, Splits, Verdict};
 use sigmoments_path::Batch;
 use sigmoments_run::Run;
 use sigmoments_run::figures::figure;
@@ -91,7 +91,9 @@ impl Test<'_> {
         let test = settings.permutation_test();
         let splits = test.splits(&plan.design, run)?;
         let (null, mut links) = partners.fuse(&splits, run)?;
-        let verdict = test.verdict(&splits, &null);
+        // Unlike groups, no two pairings are the same but for their names.
+        let smallest_p_value = 1.0 / splits.count() as f64;
+        let verdict = Verdict { smallest_p_value, ..test.verdict(&splits, &null) };
         links.retain(|&(_, p_value)| verdict.reject && p_value <= settings.alpha);
         let findings = partners.findings(&links, &plan.design.strata_of_items(), run)?;
         let result = Association::new(
@@ -103,35 +105,6 @@ impl Test<'_> {
         );
         Ok(Association { findings, ..result.of(&of_first, &names[0]).of(&of_second, &names[1]) })
     }
-}
-
-/// Both sides with partners at the same places, and a note of how they were matched.
-fn matched(
-    [first, second]: [&Batch; 2],
-    in_windows: bool,
-) -> Result<([Batch; 2], Option<String>), Error> {
-    let mut sides = [first.clone(), second.clone()];
-    let mut note = if in_windows { on_common_dates(&mut sides)? } else { None };
-    if let (Some(own), Some(others), 2..) =
-        (&first.records().ids, &second.records().ids, first.len())
-    {
-        let places: HashMap<&String, usize> = others.iter().zip(0..).collect();
-        let partners =
-            own.iter().enumerate().filter_map(|(path, id)| Some((path, *places.get(id)?)));
-        let (own, others): (Vec<usize>, Vec<usize>) = partners.unzip();
-        if !own.is_empty() && places.len() == second.len() {
-            let alone = (first.len() + second.len()).saturating_sub(2 * own.len());
-            let rest =
-                (alone > 0).then(|| format!(" The {alone} without a partner were set aside."));
-            note = Some(format!("Paths were matched by id.{}", rest.unwrap_or_default()));
-            sides = [first.select(&own)?, second.select(&others)?];
-        }
-    }
-    if sides[0].len() != sides[1].len() {
-        return Err(Error::unpaired("paths", sides.each_ref().map(Batch::len)));
-    }
-    let unequal = sides[0].lengths().zip(sides[1].lengths()).find(|(a, b)| in_windows && a != b);
-    unequal.map_or(Ok((sides, note)), |(a, b)| Err(Error::unpaired("points", [a, b])))
 }
 
 impl Partners<'_> {

@@ -79,7 +79,7 @@ fn shared(
     for entry in lists.iter().flat_map(|own| own.iter().collect::<HashSet<_>>()) {
         *counts.entry(entry).or_default() += 1;
     }
-    let count = counts.values().filter(|&&samples| samples > 1).count();
+    let count = counts.iter().filter(|&(entry, &samples)| samples > 1 && !entry.is_empty()).count();
     (count > 0).then_some((lists, count))
 }
 
@@ -129,6 +129,8 @@ impl Kinship {
             );
             Ok(Self { kin: Kin::None, clusters: singly, strata })
         } else {
+            let overruled = "Blocks were permuted as asked, so subjects were not kept whole.";
+            notes.extend(given.settings.block.map(|_| overruled.into()));
             Ok(Self { kin: Kin::Subjects, clusters, strata })
         }
     }
@@ -136,10 +138,14 @@ impl Kinship {
 
 /// Each path's pair: by subject or by id where those match, and otherwise by position.
 fn pairs(samples: &[Batch], notes: &mut Vec<String>) -> Result<Vec<Vec<usize>>, Error> {
-    let by_subject = shared(samples, |own| own.subjects.as_deref()).map(|own| ("subject", own));
+    // Of a single subject, the trials are the pairs.
+    let by_subject = shared(samples, |own| own.subjects.as_deref()).filter(|own| own.1 > 1);
+    let by_subject = by_subject.map(|own| ("subject", own));
     let by_id = || shared(samples, |own| own.ids.as_deref()).map(|own| ("id", own));
     if let Some((what, (lists, count))) = by_subject.or_else(by_id) {
-        let clusters = numbered(samples, |sample, path| &lists[sample][path]);
+        let clusters = numbered(samples, |sample, path| {
+            Some(&lists[sample][path]).filter(|own| !own.is_empty()).ok_or((sample, path))
+        });
         let alone = clusters.iter().flatten().max().map_or(0, |last| last + 1 - count);
         let rest = (alone > 0)
             .then(|| format!(" The {alone} without a partner were exchanged among themselves."));
@@ -152,5 +158,7 @@ fn pairs(samples: &[Batch], notes: &mut Vec<String>) -> Result<Vec<Vec<usize>>, 
     notes.extend((samples[0].len() > 1).then(|| "Paths were paired by position.".into()));
     // The pairs of one subject still belong together.
     let subjects = samples.iter().find_map(|own| own.records().subjects.as_ref());
-    Ok(numbered(samples, |_, path| subjects.map(|own| &own[path]).ok_or(path)))
+    let subjects = subjects.filter(|all| all.iter().any(|own| *own != all[0]));
+    let subject = |path: usize| subjects.map(|own| &own[path]).filter(|own| !own.is_empty());
+    Ok(numbered(samples, |_, path| subject(path).ok_or(path)))
 }

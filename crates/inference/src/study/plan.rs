@@ -4,9 +4,11 @@ use super::kinship::{Kin, numbering};
 use super::{Item, Study};
 use crate::Error;
 use crate::wording::listed;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use sigmoments_mmd::{DMatrix, Design, Labels, Statistic, Units, block_length};
 
+/// Two units can only swap with each other, which changes no statistic.
+const FEWEST_UNITS: usize = 3;
 /// With fewer pairs of series than this, 5% is out of reach, so blocks of them are the pairs.
 const FEWEST_PAIRS: usize = 6;
 /// The fewest blocks that paired histories are cut into, which give 128 distinct splits.
@@ -106,8 +108,8 @@ impl Study<'_> {
         Ok(Design::new(labelling.labels(&self.items.iter().collect::<Vec<_>>())?)?.rotated())
     }
 
-    /// A unit is what one cluster has under one label. A cluster with several units is a stratum of
-    /// its own, and any other is exchanged within the stratum that it was given.
+    /// A unit is what one cluster has under one label. Units are exchanged within the stratum that
+    /// they were given and, if their cluster has several, within that too.
     fn by_cluster(
         &self,
         labelling: Labelling<'_>,
@@ -125,9 +127,10 @@ impl Study<'_> {
                 *units_in.entry(clusters[item]).or_default() += 1;
             }
         }
-        let stratum = |item: usize| match &self.items[item] {
-            _ if units_in[&clusters[item]] > 1 => Ok(clusters[item]),
-            own => Err(self.kinship.strata[own.sample][own.path]),
+        let stratum = |item: usize| {
+            let Item { sample, path, .. } = self.items[item];
+            let own = Some(clusters[item]).filter(|cluster| units_in[cluster] > 1);
+            (own, self.kinship.strata[sample][path])
         };
         let strays = |&item: &usize| stratum(item) != stratum(firsts[unit_of[item]]);
         if let Some(item) = (0..unit_of.len()).find(strays) {
@@ -135,6 +138,9 @@ impl Study<'_> {
             return Err(Error::SplitSubject { sample: self.names[sample].into(), path });
         }
 
+        if firsts.len() < FEWEST_UNITS {
+            return Err(Error::TooFewUnits(firsts.len()));
+        }
         let labels =
             labelling.labels(&firsts.iter().map(|&item| &self.items[item]).collect::<Vec<_>>())?;
         let strata: Vec<usize> =
@@ -195,6 +201,10 @@ impl Study<'_> {
             Labelling::Samples => {
                 listed(labels.contrasts().map(|own| own.iter().filter(|&&inside| inside).count()))
             }
+            _ if self.kinship.kin == Kin::Subjects => {
+                let subjects = self.items.iter().map(|item| self.kinship.clusters[0][item.path]);
+                subjects.collect::<HashSet<_>>().len().to_string()
+            }
             _ => labels.units().to_string(),
         };
         let is_within = design.strata().len() > 1;
@@ -207,7 +217,7 @@ impl Study<'_> {
                 format!("Blocks of neighbouring pairs were treated as independent ({counts})")
             }
             (_, Units::Blocks) => {
-                format!("Blocks of neighbouring windows were treated as independent ({counts})")
+                format!("Blocks of neighbours were treated as independent ({counts})")
             }
             (Kin::Pairs, _) => format!(
                 "Pairs were treated as independent, and exchanged within themselves ({counts})"

@@ -35,6 +35,31 @@ pub(super) fn refuse_totals(table: &Table, roles: &Roles) -> Result<(), Error> {
     }
 }
 
+/// Fails if each row is a path of numbered points, but for a few columns such as an age.
+pub(super) fn refuse_odd_points(
+    table: &Table,
+    roles: &Roles,
+    options: &ReadOptions,
+) -> Result<(), Error> {
+    let name = |&column: &usize| table.columns[column].name.as_str();
+    let (points, odd): (Vec<usize>, Vec<usize>) =
+        roles.data.iter().partition(|column| name(column).contains(char::is_numeric));
+    let keys: Vec<usize> = roles.ids.iter().chain(&roles.label).copied().collect();
+    let is_wide = (1..points.len()).contains(&odd.len())
+        && roles.times.is_empty()
+        && options.columns.is_empty()
+        && names::sequence(points.iter().map(name)).is_some();
+    if !is_wide || roles.ids.is_empty() || !table.tell_rows_apart(&keys) {
+        return Ok(());
+    }
+    let remedy = Remedy::new(
+        "pass {attribute_columns=?} if it describes whole paths, or {layout=rows} if all are points",
+    );
+    let problem =
+        format!("{} is not named like the points {}", table.titles(&odd), table.titles(&points));
+    Err(Error::new(problem).remedy(remedy.with(table.choice(&odd))))
+}
+
 /// Whether people use this number for "no value": −99, −99.99, 9999 and the like, or netCDF's fill.
 fn is_a_sentinel(value: f64) -> bool {
     let is_nines = |text: String| text.bytes().all(|byte| b"-.9".contains(&byte));
@@ -54,7 +79,9 @@ pub(super) fn refuse_sentinels(
         return Ok(());
     }
     let is_one_channel = matches!(layout, Layout::Rows | Layout::Columns);
-    for columns in roles.data.chunks(if is_one_channel { roles.data.len() } else { 1 }) {
+    let channels = roles.data.chunks(if is_one_channel { roles.data.len() } else { 1 });
+    let is_of_numbers = |own: &&[usize]| table.columns[own[0]].kind == Kind::Number;
+    for columns in channels.chain(roles.attributes.chunks(1).filter(is_of_numbers)) {
         let mut marks = options.missing_numbers();
         let given = marks.len();
         let extremes = loop {

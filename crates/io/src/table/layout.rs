@@ -18,7 +18,10 @@ pub(super) fn read(
     let mut roles = Roles::assign(table, options, origin)?;
     let layout = match options.layout {
         Some(layout) => layout,
-        None => choose(table, &roles, options, origin)?,
+        None => {
+            doubts::refuse_odd_points(table, &roles, options)?;
+            choose(table, &roles, options, origin)?
+        }
     };
     doubts::refuse_totals(table, &roles)?;
     doubts::refuse_sentinels(table, &roles, layout, options)?;

@@ -27,6 +27,7 @@ pub(super) fn attach(
         };
         Some(rows.into_iter().map(|row| table.word(row, column)).collect())
     };
+    let marks = options.missing_numbers();
     let mut attributes = Vec::new();
     let mut subject = None;
     for &column in roles.ids.iter().chain(&roles.label).chain(&roles.others) {
@@ -50,7 +51,13 @@ pub(super) fn attach(
         if roles.label == Some(column) {
             dataset.labels = Some(values.clone());
         }
-        attributes.push(Attribute { name: table.title(column), values });
+        let is_marked = |word: &String| {
+            options.marks_missing(word.as_bytes())
+                || word.parse().is_ok_and(|own| marks.contains(&own))
+        };
+        let values =
+            values.into_iter().map(|own| if is_marked(&own) { String::new() } else { own });
+        attributes.push(Attribute { name: table.title(column), values: values.collect() });
     }
     if let (Some(label), None) = (roles.label, &dataset.labels) {
         dataset

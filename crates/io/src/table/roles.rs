@@ -217,7 +217,7 @@ impl Roles {
                 return doubt("this column may be labels or the first point", remedy.into());
             }
             Role::AnyKeyOrData => {
-                let remedy = "name it with {id_column}, {time_column} or {label_column}, or read it as data with {columns=?}";
+                let remedy = "name it with {id_column}, {time_column}, {label_column} or {attribute_columns}, or read it as data with {columns=?}";
                 let remedy = Remedy::new(remedy).with(table.choice(&self.data));
                 return doubt(
                     "this column of whole numbers may be an id, a time, a label or data",

@@ -329,3 +329,15 @@ fn dashes_may_stand_for_units() {
         table("date,a,b\n,-,-", 5, |row| format!("2031-01-0{},{},0.5", row + 1, wobble(row)));
     assert_eq!(shape(&read_with("a.csv", &text, json!({"layout": "series"}))), [1, 5, 2]);
 }
+
+#[test]
+fn a_number_among_the_keys_of_a_wide_table_is_asked_about() {
+    let text = table("subject,trial,condition,dose,t0,t1,t2", 12, |row| {
+        let dose = if row < 4 { -999.0 } else { 0.5 + (row / 4) as f64 };
+        let points = [0, 1, 2].map(|point| wobble(row + point).to_string()).join(",");
+        format!("s{},{},{},{dose},{points}", row / 4, row % 2, ["a", "b"][row / 2 % 2])
+    });
+    let (option, dataset) = answers("a.csv", &text, json!({"missing": ["-999"]})).remove(0);
+    assert_eq!((option.as_str(), shape(&dataset)), ("attribute_columns=dose", [12, 3, 1]));
+    assert_eq!(dataset.paths.records().attribute("dose").unwrap()[3..5], ["", "1.5"]);
+}
