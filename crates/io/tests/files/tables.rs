@@ -114,7 +114,7 @@ fn tables_that_would_be_misread_are_refused() {
     );
     assert!(
         refusal("a.csv", "id,t0,t1,t2,age\n1,5.5,6.5,7.5,40\n2,7.5,8.5,1.5,50\n")
-            .contains("--columns")
+            .contains("--attribute-columns age")
     );
     assert!(
         refusal("a.csv", "id,time,variable,value\n1,0,a,1\n1,0,b,10\n1,1,a,2\n1,1,b,30\n")
