@@ -60,7 +60,7 @@ pub enum Error {
     #[error("the paths of {sample} have no attribute called {name}; {remedy}")]
     NoAttribute { sample: String, name: String, remedy: String },
     #[error(
-        "the {name} of path {path} is {value:?}, which is no number; correct it, or compare its values as groups"
+        "for path {path}, {name} is {value:?}, which is no number; correct it, or compare its values as groups"
     )]
     NotANumber { name: String, path: usize, value: String },
     #[error(
