@@ -15,9 +15,14 @@ pub fn shrink_for<T: Float>(radius: f64, depth: usize) -> f64 {
     if bits * depth as f64 > safe_bits { (-bits).exp2() } else { 1.0 }
 }
 
+/// The squared norm of a tensor before it was dilated by `shrink`, from its `levels` above 0 after.
+pub(crate) fn norm_before(shrink: f64, levels: &[f64]) -> f64 {
+    1.0 + levels.iter().rev().fold(0.0, |sum, norm| (sum + norm) / shrink / shrink)
+}
+
 /// The normalization that a [`Psi`] defines. The default is the paper's.
 #[derive(Clone)]
-pub struct Normalization(Arc<dyn Psi>);
+pub struct Normalization(pub(crate) Arc<dyn Psi>);
 
 impl Default for Normalization {
     fn default() -> Self {
@@ -69,8 +74,7 @@ impl Normalization {
             return Err(Error::LevelNorm { level, value });
         }
         let levels = squared_norms.get(1..).unwrap_or_default();
-        let original =
-            1.0 + levels.iter().rev().fold(0.0, |sum, norm| (sum + norm) / shrink / shrink);
+        let original = norm_before(shrink, levels);
         let target = self.target(original)?;
         if target >= original {
             return Ok(1.0 / shrink);

@@ -17,6 +17,7 @@
 //! ```
 
 mod dilation;
+mod gradient;
 mod psi;
 mod search;
 

@@ -10,6 +10,15 @@ use sigmoments_run::{require, require_positive};
 pub trait Psi: Send + Sync {
     /// ψ(s). It is also called with s = ∞, for its limit.
     fn at(&self, squared_norm: f64) -> f64;
+
+    /// ψ′(s) at a finite s, which gradients need. By default it is a difference quotient.
+    fn slope(&self, squared_norm: f64) -> f64 {
+        // This step balances the quotient's rounding against its truncation.
+        let step = squared_norm * f64::EPSILON.cbrt();
+        let low = (squared_norm - step).max(1.0);
+        let high = squared_norm + step;
+        (self.at(high) - self.at(low)) / (high - low)
+    }
 }
 
 impl<F: Fn(f64) -> f64 + Send + Sync> Psi for F {
@@ -66,5 +75,9 @@ impl Psi for PaperPsi {
     fn at(&self, s: f64) -> f64 {
         let Self { c, a } = *self;
         if s <= c { s } else { c + c * (1.0 - (c / s).powf(a)) / a }
+    }
+
+    fn slope(&self, s: f64) -> f64 {
+        (self.c / s).min(1.0).powf(1.0 + self.a)
     }
 }

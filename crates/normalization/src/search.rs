@@ -14,6 +14,7 @@ pub struct Search<'a> {
     lambda: f64,
     /// ψ of the undilated norm, once that is known.
     target: Option<f64>,
+    undilated: Option<f64>,
     /// Every (ln λ, ln(norm − 1)) so far. On these axes the curve is close to a line.
     seen: Vec<(f64, f64)>,
     rounds: usize,
@@ -33,6 +34,7 @@ impl<'a> Search<'a> {
             tolerance,
             lambda: start.min(1.0),
             target: None,
+            undilated: None,
             seen: Vec::new(),
             rounds: 0,
             done: false,
@@ -47,6 +49,11 @@ impl<'a> Search<'a> {
     /// Whether [`lambda`](Self::lambda) is the answer.
     pub fn is_done(&self) -> bool {
         self.done
+    }
+
+    /// The squared norm at λ = 1, unless ψ reached its limit on the way there.
+    pub fn undilated_norm(&self) -> Option<f64> {
+        self.undilated
     }
 
     /// Takes the squared norm at [`lambda`](Self::lambda), and moves on.
@@ -65,6 +72,7 @@ impl<'a> Search<'a> {
                     self.lambda = (2.0 * self.lambda).min(1.0);
                     return Ok(());
                 }
+                self.undilated = (self.lambda == 1.0).then_some(norm);
                 *self.target.insert(psi)
             }
         };

@@ -18,6 +18,7 @@
 mod batch;
 mod calendar;
 mod facts;
+mod gradient;
 mod instant;
 mod precision;
 mod resample;

@@ -7,6 +7,10 @@
 //! lane vectors, a path to a lane; [`Scheme::signature`] runs the same code on any scalar, such as
 //! exact rationals or dual numbers.
 //!
+//! Each function of a batch has a gradient, such as [`Scheme::gradient`]. It takes a *cotangent*,
+//! the derivative of some loss by each number of the result, and gives the derivative of that loss
+//! by each of the batch's values.
+//!
 //! ```
 //! use sigmoments_path::Batch;
 //! use sigmoments_run::Run;
@@ -24,7 +28,9 @@ mod branched;
 mod evenness;
 mod expected;
 mod forest;
+mod gradient;
 mod group;
+mod join;
 mod logarithm;
 mod rough;
 mod route;
@@ -35,16 +41,18 @@ mod shuffles;
 mod sliding;
 mod step;
 mod stream;
+mod words;
 
 pub use bounds::{euler_error_bound, kernel_error_bound};
 pub use branched::Integral;
 pub use expected::brownian_expected_signature;
 pub use forest::Trees;
-pub use logarithm::{log_signatures, log_signatures_into};
+pub use logarithm::{log_signature_gradient, log_signatures, log_signatures_into};
 pub use rough::{RoughPath, p_variation};
 pub use rows::Rows;
 pub use scheme::Scheme;
 pub use stream::{SignatureStream, StreamMemory};
+pub use words::Words;
 
 /// Why a signature could not be computed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -54,6 +62,10 @@ pub enum Error {
         "the signature of path {path} overflows; normalize it, rescale the data or lower the depth"
     )]
     Overflow { path: usize },
+    #[error("the gradient is not finite; give a finite cotangent, or rescale the data")]
+    Gradient,
+    #[error("word {word} has the letter {letter}, but the {channels} channels are counted from 0")]
+    Letter { word: usize, letter: usize, channels: usize },
     #[error("the paths have {found} channels, and {expected} were expected")]
     Channels { expected: usize, found: usize },
     #[error(transparent)]

@@ -15,7 +15,7 @@ const SMALLEST: f64 = 250.0;
 /// How many vectors' worth of lanes keep a few threads busy.
 const ENOUGH_VECTORS: usize = 4;
 /// One path with fewer steps than this does not repay cutting up.
-const FEWEST_CUT_STEPS: usize = 48;
+pub(crate) const FEWEST_CUT_STEPS: usize = 48;
 /// The most coefficients of a signature that is completed by shuffles, which needs it in one lane.
 const LARGEST_SHUFFLED: usize = 1 << 20;
 /// Below these depths shuffles save little. Above them a word is a difference of so many terms that
@@ -63,7 +63,7 @@ impl Scheme {
     }
 
     /// The steps in a stretch, if `points` points in all are cut up for vectors of `width` lanes.
-    fn stretch_length(self, points: usize, width: usize) -> usize {
+    pub(crate) fn stretch_length(self, points: usize, width: usize) -> usize {
         // A join costs about `depth + 2` steps. That is soon repaid while lanes are idle, and only by
         // long stretches once more of them just feed more threads.
         let depth = self.shape.depth();

@@ -56,13 +56,7 @@ impl Scheme {
         signature[0] = T::one();
         let mut stepper = Stepper::new(Scalars::<T>::default(), self, 0, steps);
         for first in (0..steps).step_by(stepper.capacity()) {
-            let count = stepper.capacity().min(steps - first);
-            let from = points[first * channels..].chunks(channels);
-            for ((step, from), to) in stepper.steps_mut().zip(from.clone()).zip(from.skip(1)) {
-                for (delta, (from, to)) in step.iter_mut().zip(from.iter().zip(to)) {
-                    *delta = to.clone() - from.clone();
-                }
-            }
+            let count = stepper.load(&points[first * channels..]);
             stepper.advance(count, signature);
         }
     }
@@ -99,20 +93,31 @@ impl Scheme {
         let Some(normalization) = normalization else {
             return self.of_slices(&slices(batch), out, run);
         };
-        let shrinks: Vec<f64> =
-            batch.iter().map(|path| shrink_for::<T>(radius(path), self.shape.depth())).collect();
-        if shrinks.iter().all(|&shrink| shrink == 1.0) {
-            self.of_slices(&slices(batch), out, run)?;
-        } else {
-            let shrunk = batch.iter().zip(&shrinks).map(|(path, &shrink)| {
-                path.values().iter().map(|&value| T::of(value.widen() * shrink)).collect::<Vec<T>>()
-            });
-            self.of_slices(&slices(&Batch::from_paths(batch.channels(), shrunk)?), out, run)?;
-        }
+        let (shrunk, shrinks) = self.shrunk(batch)?;
+        self.of_slices(&slices(&shrunk), out, run)?;
         let size = self.shape.size();
         run.fill_rows("normalizing", out, size, 20.0 * size as f64, |path, row| {
             Ok(normalization.apply_after(shrinks[path], self.shape, row)?)
         })
+    }
+
+    /// The paths at a size whose signatures do not overflow, and the factor on each.
+    pub(crate) fn shrunk<T: Real>(self, batch: &Batch<T>) -> Result<(Batch<T>, Vec<f64>), Error> {
+        let shrinks: Vec<f64> =
+            batch.iter().map(|path| shrink_for::<T>(radius(path), self.shape.depth())).collect();
+        if shrinks.iter().all(|&shrink| shrink == 1.0) {
+            return Ok((batch.clone(), shrinks));
+        }
+        let shrunk = batch.iter().zip(&shrinks).map(|(path, &shrink)| {
+            path.values().iter().map(|&value| T::of(value.widen() * shrink)).collect::<Vec<T>>()
+        });
+        Ok((Batch::from_paths(batch.channels(), shrunk)?, shrinks))
+    }
+
+    /// The same scheme without its top level, which is all that a gradient needs of a signature.
+    pub(crate) fn shallower(self) -> Self {
+        let shape = self.shape.truncated((self.shape.depth() - 1).max(1));
+        Self { shape, order: self.order.min(shape.depth()) }
     }
 
     /// The normalized signatures of sequences of any states, lifted by an explicit feature map

@@ -1,5 +1,6 @@
 //! Signatures of all the windows of a path at once.
 
+use crate::gradient::{Bundle, from_steps};
 use crate::{Error, Rows, Scheme, SignatureStream, expect_channels, expect_length};
 use sigmoments_path::Batch;
 use sigmoments_run::{Run, require};
@@ -39,6 +40,45 @@ impl Scheme {
         })
     }
 
+    /// How many steps cost as much as getting one window from the last by products.
+    fn streamed_steps(self, stride: usize) -> usize {
+        stride.saturating_mul(3 * STEPS_PER_PRODUCT_LEVEL * self.shape.depth())
+    }
+
+    /// Like [`gradient`](Self::gradient), for the rows of [`sliding`](Self::sliding).
+    pub fn sliding_gradient<T: Real>(
+        self,
+        batch: &Batch<T>,
+        window: usize,
+        stride: usize,
+        mut cotangents: &[T],
+        run: Run<'_>,
+    ) -> Result<Vec<T>, Error> {
+        expect_channels(self.shape.channels(), batch.channels())?;
+        let counts = Self::window_counts(batch, window, stride)?;
+        let size = self.shape.size();
+        expect_length(counts.iter().sum::<usize>() * size, cotangents.len())?;
+        // The windows that begin before the first one ends can share their products.
+        let together =
+            if window <= self.streamed_steps(stride) { 1 } else { window.div_ceil(stride) };
+        let groups = counts.iter().enumerate().flat_map(|(path, &count)| {
+            (0..count)
+                .step_by(together)
+                .map(move |first| (path, first..count.min(first + together)))
+        });
+        let bundles = groups.map(|(path, members)| {
+            let cotangents = cotangents.split_off(..members.len() * size).unwrap_or_default();
+            let ends = members.map(|index| [index * stride, index * stride + window]);
+            let mut cuts: Vec<usize> = ends.clone().flatten().collect();
+            cuts.sort_unstable();
+            let place = |point: usize| cuts.partition_point(|&cut| cut < point);
+            let windows = ends.map(|ends| ends.map(place)).collect();
+            let offset = batch.points_of(path).start * batch.channels();
+            Bundle { points: batch.path(path).values(), offset, cuts, windows, cotangents }
+        });
+        from_steps(batch, |out| self.reverse_bundles(bundles, out, run))
+    }
+
     /// Writes the rows of [`sliding`](Self::sliding) to the caller's memory.
     pub fn sliding_into<T: Real>(
         self,
@@ -53,8 +93,7 @@ impl Scheme {
         let size = self.shape.size();
         let total: usize = counts.iter().sum();
         expect_length(total * size, out.len())?;
-        let streamed_steps =
-            stride.saturating_mul(3 * STEPS_PER_PRODUCT_LEVEL * self.shape.depth());
+        let streamed_steps = self.streamed_steps(stride);
         if window <= streamed_steps || total * stride < window * batch.len() {
             let windows = batch.iter().zip(&counts).flat_map(|(path, &count)| {
                 (0..count).map(move |i| path.slice(i * stride..i * stride + window + 1).values())

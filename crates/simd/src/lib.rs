@@ -27,6 +27,7 @@
 //! ```
 
 mod buffer;
+mod dual;
 mod elementary;
 mod lanes;
 mod level;
@@ -36,6 +37,7 @@ mod transpose;
 mod vector;
 
 pub use buffer::Buffer;
+pub use dual::Dual;
 /// An instruction set, such as AVX2. A value of it proves that the processor has it.
 pub use fearless_simd::Simd as Isa;
 pub use lanes::Lanes;

@@ -35,6 +35,8 @@ pub trait Number:
     fn max(self, other: Self) -> Self;
     /// The smaller of the two.
     fn min(self, other: Self) -> Self;
+    /// `then` where `self < other`, and `otherwise` elsewhere.
+    fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self;
     /// The square root.
     fn sqrt(self) -> Self;
     /// e^self, within 2 ulp. On vectors, results within a factor of 2 of the ends of the normal
@@ -99,6 +101,11 @@ impl Number for f64 {
     #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
         self * factor + term
+    }
+
+    #[inline(always)]
+    fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self {
+        if self < other { then } else { otherwise }
     }
 
     inherent!(abs(), max(other), min(other), sqrt(), exp(), exp2(), ln(), sin(), cos());

@@ -1,7 +1,7 @@
 //! The lane vector and its arithmetic.
 
 use crate::{Isa, Lanes, Number, Real, elementary};
-use fearless_simd::{ExtractToken, SimdBase, SimdFloat};
+use fearless_simd::{ExtractToken, Select, SimdBase, SimdFloat};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 /// `N` registers of `T` that act as one [`Number`].
@@ -106,6 +106,14 @@ impl<S: Isa, T: Real, const N: usize> Number for Vector<S, T, N> {
     #[inline(always)]
     fn constant(self, value: f64) -> Self {
         Lanes::new(self.0[0].token()).constant(value).repeat()
+    }
+
+    #[inline(always)]
+    fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self {
+        self.each(
+            #[inline(always)]
+            |i| self.0[i].simd_lt(other.0[i]).select(then.0[i], otherwise.0[i]),
+        )
     }
 
     per_register!(mul_add(factor, term), abs(), max(other), min(other), sqrt());

@@ -182,6 +182,45 @@ impl LyndonBasis {
         }
     }
 
+    /// The adjoint of [`log_into`](Self::log_into): writes the cotangent of the signature to `out`,
+    /// and uses up that of the coordinates. `signature` may lack its top level, and `scratch` is
+    /// three times as long as there.
+    #[inline(always)]
+    pub fn log_adjoint<A: Arithmetic>(
+        &self,
+        ring: A,
+        signature: &[A::Value],
+        cotangent: &mut [A::Value],
+        scratch: &mut [A::Value],
+        out: &mut [A::Value],
+    ) {
+        if self.coordinates == Coordinates::Brackets {
+            for &(bracket, later, coefficient) in self.overlaps().iter().rev() {
+                let bracket = bracket as usize;
+                let factor = ring.ratio(-i64::from(coefficient), 1);
+                cotangent[bracket] =
+                    ring.mul_add(&cotangent[later as usize], &factor, &cotangent[bracket]);
+            }
+        }
+        let shallower = self.shape.truncated(self.shape.depth() - 1);
+        let coefficient = |n| log_coefficient(ring, n + 1);
+        let (of_q, q) = scratch.split_at_mut(shallower.size());
+        shallower.series(ring, signature, coefficient, q);
+        of_q.fill(ring.zero());
+        out.fill(ring.zero());
+        let mut element = 0;
+        for &[prefix, suffix] in &self.splits {
+            let [prefix, suffix] = [prefix as usize, suffix as usize];
+            out[suffix] = ring.mul_add(&q[prefix], &cotangent[element], &out[suffix]);
+            if prefix == 0 {
+                element += 1;
+            } else {
+                of_q[prefix] = ring.mul_add(&signature[suffix], &cotangent[element], &of_q[prefix]);
+            }
+        }
+        shallower.series_adjoint(ring, signature, coefficient, of_q, q, out);
+    }
+
     /// The coordinates of the logarithm of `signature`, which must be group-like.
     pub fn log<T: Scalar>(&self, signature: &Tensor<T>) -> Result<Vec<T>, Error> {
         if signature.shape() != self.shape {

@@ -3,6 +3,7 @@
 mod accuracy;
 mod batches;
 mod exact;
+mod gradients;
 mod reference;
 
 #[track_caller]

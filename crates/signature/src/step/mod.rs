@@ -11,6 +11,10 @@
 //! which is Horner's rule. The top two levels hold nearly all words. Over a block they are a small
 //! matrix product, done in register tiles.
 
+mod adjoint;
+
+pub(crate) use adjoint::Reverser;
+
 use crate::Scheme;
 use sigmoments_tensor::{Arithmetic, Shape};
 
@@ -50,14 +54,7 @@ impl<A: Arithmetic> Stepper<A> {
         let capacity = longest.div_ceil(longest.div_ceil(BLOCK).max(1)).max(1);
         // An odd stride spreads a block over the cache's sets.
         let stride = (channels + stem) | usize::from(channels > WIDEST_TILE);
-        let mut weights = vec![ring.one(); depth];
-        for r in 1..depth {
-            weights[r] = if r < scheme.order {
-                ring.mul(&weights[r - 1], &ring.ratio(1, r + 1))
-            } else {
-                ring.zero()
-            };
-        }
+        let weights = weights(ring, depth, scheme.order);
         let mut handed = vec![weights.iter().cycle().take(capacity * depth).cloned().collect()];
         for level in 1..=stem.max(depth.saturating_sub(2)) {
             handed.push(vec![ring.zero(); capacity * (depth - level)]);
@@ -95,6 +92,12 @@ impl<A: Arithmetic> Stepper<A> {
     #[inline(always)]
     pub fn steps_mut(&mut self) -> ChunksExactMut<'_, A::Value> {
         self.steps.chunks_exact_mut(self.stride)
+    }
+
+    /// Fills the block with the first steps between `points`, and returns their number.
+    #[inline(always)]
+    pub fn load(&mut self, points: &[A::Value]) -> usize {
+        write_steps(self.ring, points, self.subtree.channels(), &mut self.steps, self.stride)
     }
 
     /// Takes `coefficients` through the first `count` steps of the block.
@@ -222,18 +225,49 @@ impl<A: Arithmetic> Stepper<A> {
     }
 }
 
-/// A block of steps, and what one word hands its children at each of them.
-struct Block<'a, A: Arithmetic> {
+/// w₁ to w_`count`.
+#[inline(always)]
+pub(crate) fn weights<A: Arithmetic>(ring: A, count: usize, order: usize) -> Vec<A::Value> {
+    let mut weights = vec![ring.zero(); count];
+    weights[0] = ring.one();
+    for r in 1..order {
+        weights[r] = ring.mul(&weights[r - 1], &ring.ratio(1, r + 1));
+    }
+    weights
+}
+
+/// Writes the steps between `points` to `steps`, `stride` apart, and returns how many fitted.
+#[inline(always)]
+pub(crate) fn write_steps<A: Arithmetic>(
     ring: A,
-    steps: &'a [A::Value],
+    points: &[A::Value],
+    channels: usize,
+    steps: &mut [A::Value],
     stride: usize,
-    handed: &'a [A::Value],
+) -> usize {
+    let minus_one = ring.ratio(-1, 1);
+    let count = (steps.len() / stride).min(points.len() / channels - 1);
+    for (index, step) in steps.chunks_exact_mut(stride).take(count).enumerate() {
+        let (from, to) = points[index * channels..][..2 * channels].split_at(channels);
+        for (delta, (from, to)) in step.iter_mut().zip(from.iter().zip(to)) {
+            *delta = ring.mul_add(from, &minus_one, to);
+        }
+    }
+    count
+}
+
+/// A block of steps, and what one word hands its children at each of them.
+pub(crate) struct Block<'a, A: Arithmetic> {
+    pub ring: A,
+    pub steps: &'a [A::Value],
+    pub stride: usize,
+    pub handed: &'a [A::Value],
 }
 
 impl<A: Arithmetic> Block<'_, A> {
     /// Advances the child `letter`, and writes to `own` what it hands on in turn.
     #[inline(always)]
-    fn word(
+    pub fn word(
         &self,
         letter: usize,
         weights: &[A::Value],

@@ -5,6 +5,9 @@
 //! children's forest. So a step needs no sum over cuts. Only a tree's value at the start of a step
 //! depends on the step before, so each forest is taken through a block of steps at once.
 
+mod adjoint;
+
+use crate::gradient::{from_steps, reverse_paths};
 use crate::rowwise::{RowFunction, map_rows};
 use crate::scheme::slices;
 use crate::{Error, Rows, Trees, expect_channels, expect_length, expect_points};
@@ -70,6 +73,30 @@ impl Trees {
             run,
         )
     }
+
+    /// Like [`Scheme::gradient`](crate::Scheme::gradient), for the rows of
+    /// [`signatures`](Self::signatures).
+    pub fn gradient<T: Real>(
+        &self,
+        batch: &Batch<T>,
+        integral: Integral,
+        cotangents: &[T],
+        run: Run<'_>,
+    ) -> Result<Vec<T>, Error> {
+        expect_channels(self.channels, batch.channels())?;
+        expect_length(batch.len() * self.size(), cotangents.len())?;
+        let lift = BranchedLift { trees: self, integral };
+        from_steps(batch, |out| reverse_paths(&lift, &slices(batch), cotangents, out, run))
+    }
+}
+
+/// What a block of steps is worked out in. Each polynomial has room for `nodes` coefficients.
+struct Polynomials<'a, A: Arithmetic> {
+    reciprocals: &'a [A::Value],
+    deltas: &'a mut [Block<A>],
+    /// The last one is a spare, which the forests that are not reused take in turn.
+    forests: &'a mut [Block<A>],
+    trees: &'a mut [Block<A>],
 }
 
 struct BranchedLift<'a> {
@@ -116,63 +143,112 @@ impl RowFunction for BranchedLift<'_> {
         scratch: &mut [A::Value],
         out: &mut [A::Value],
     ) {
-        let &Trees { channels, nodes, ref forests } = self.trees;
-        let reused = self.reused();
-        // Each polynomial has room for `nodes` coefficients. The last forest's is a spare.
+        let channels = self.trees.channels;
+        let mut polynomials = self.polynomials(ring, scratch);
+        out.fill(ring.zero());
+        out[0] = ring.one();
+        for first in (0..points.len() - channels).step_by(STEPS * channels) {
+            self.advance(ring, &points[first..], &mut polynomials, &mut out[1..]);
+        }
+    }
+}
+
+impl BranchedLift<'_> {
+    #[inline(always)]
+    fn polynomials<'a, A: Arithmetic>(
+        &self,
+        ring: A,
+        scratch: &'a mut [A::Value],
+    ) -> Polynomials<'a, A> {
+        let Trees { channels, nodes, .. } = *self.trees;
         let (reciprocals, scratch) = scratch.split_at_mut(nodes);
         let (deltas, scratch) = scratch.as_chunks_mut::<STEPS>().0.split_at_mut(channels);
-        let (of_forests, of_trees) = scratch.split_at_mut(nodes * (reused + 1));
+        let (forests, trees) = scratch.split_at_mut(nodes * (self.reused() + 1));
         for (power, reciprocal) in reciprocals.iter_mut().enumerate() {
             *reciprocal = ring.ratio(1, power + 1);
         }
-        out.fill(ring.zero());
-        out[0] = ring.one();
-        of_forests[0].fill(ring.one());
+        forests[0].fill(ring.one());
+        Polynomials { reciprocals, deltas, forests, trees }
+    }
 
-        for first in (0..points.len() - channels).step_by(STEPS * channels) {
-            load_steps(ring, &points[first..], deltas);
-            for (index, (forest, values)) in
-                forests.iter().zip(out[1..].chunks_exact_mut(channels)).enumerate()
-            {
-                let (earlier, own) = of_forests.split_at_mut(index.min(reused) * nodes);
-                let own = &mut own[..=self.degree(forest.nodes)];
-                if index > 0 {
-                    let rest_degree = self.degree(forests[forest.rest].nodes);
-                    let first = &of_trees[forest.first * nodes..][..own.len() - rest_degree];
-                    multiply(ring, first, &earlier[forest.rest * nodes..][..=rest_degree], own);
-                }
-                let mut area = own[0].clone();
-                for (coefficient, reciprocal) in own.iter().zip(&*reciprocals).skip(1) {
+    /// Writes the polynomial of the forest at `index` to the given `place`.
+    #[inline(always)]
+    fn grow<A: Arithmetic>(
+        &self,
+        ring: A,
+        index: usize,
+        place: usize,
+        polynomials: &mut Polynomials<'_, A>,
+    ) {
+        let &Trees { nodes, ref forests, .. } = self.trees;
+        if index == 0 {
+            return;
+        }
+        let forest = forests[index];
+        let (earlier, own) = polynomials.forests.split_at_mut(place * nodes);
+        let own = &mut own[..=self.degree(forest.nodes)];
+        let rest_degree = self.degree(forests[forest.rest].nodes);
+        let first = &polynomials.trees[forest.first * nodes..][..own.len() - rest_degree];
+        multiply(ring, first, &earlier[forest.rest * nodes..][..=rest_degree], own);
+    }
+
+    /// Takes the `values` of the first trees, or of all, through the first block of `points`.
+    #[inline(always)]
+    fn advance<A: Arithmetic>(
+        &self,
+        ring: A,
+        points: &[A::Value],
+        polynomials: &mut Polynomials<'_, A>,
+        values: &mut [A::Value],
+    ) {
+        let &Trees { channels, nodes, ref forests } = self.trees;
+        let reused = self.reused();
+        load_steps(ring, points, polynomials.deltas);
+        for (index, (forest, values)) in
+            forests.iter().zip(values.chunks_exact_mut(channels)).enumerate()
+        {
+            let place = index.min(reused);
+            self.grow(ring, index, place, polynomials);
+            let Polynomials { reciprocals, deltas, forests, trees } = polynomials;
+            let own = &forests[place * nodes..][..=self.degree(forest.nodes)];
+            let area = area(ring, own, reciprocals);
+            if index >= reused {
+                for (value, delta) in values.iter_mut().zip(&**deltas) {
                     for t in 0..STEPS {
-                        area[t] = ring.mul_add(&coefficient[t], reciprocal, &area[t]);
-                    }
-                }
-                if index >= reused {
-                    for (value, delta) in values.iter_mut().zip(&*deltas) {
-                        for t in 0..STEPS {
-                            *value = ring.mul_add(&area[t], &delta[t], value);
-                        }
-                    }
-                    continue;
-                }
-                let polynomials = of_trees[index * channels * nodes..].chunks_exact_mut(nodes);
-                for ((tree, value), delta) in polynomials.zip(values).zip(&*deltas) {
-                    for t in 0..STEPS {
-                        tree[0][t] = value.clone();
                         *value = ring.mul_add(&area[t], &delta[t], value);
                     }
-                    for power in 0..self.degree(forest.nodes + 1) {
-                        let mut integral = own[power].clone();
-                        for t in 0..STEPS {
-                            let mean = ring.mul(&integral[t], &reciprocals[power]);
-                            integral[t] = ring.mul(&mean, &delta[t]);
-                        }
-                        tree[power + 1] = integral;
+                }
+                continue;
+            }
+            let trees = trees[index * channels * nodes..].chunks_exact_mut(nodes);
+            for ((tree, value), delta) in trees.zip(values).zip(&**deltas) {
+                for t in 0..STEPS {
+                    tree[0][t] = value.clone();
+                    *value = ring.mul_add(&area[t], &delta[t], value);
+                }
+                for power in 0..self.degree(forest.nodes + 1) {
+                    let mut integral = own[power].clone();
+                    for t in 0..STEPS {
+                        let mean = ring.mul(&integral[t], &reciprocals[power]);
+                        integral[t] = ring.mul(&mean, &delta[t]);
                     }
+                    tree[power + 1] = integral;
                 }
             }
         }
     }
+}
+
+/// The integral of a polynomial over each step.
+#[inline(always)]
+fn area<A: Arithmetic>(ring: A, polynomial: &[Block<A>], reciprocals: &[A::Value]) -> Block<A> {
+    let mut area = polynomial[0].clone();
+    for (coefficient, reciprocal) in polynomial.iter().zip(reciprocals).skip(1) {
+        for t in 0..STEPS {
+            area[t] = ring.mul_add(&coefficient[t], reciprocal, &area[t]);
+        }
+    }
+    area
 }
 
 /// Writes the first block of steps of `points`, channel by channel. Past the end they are zero.
