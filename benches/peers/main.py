@@ -6,11 +6,12 @@ import platform
 from importlib.metadata import version
 from pathlib import Path
 
+import gradients
 import scaling
 import sweep
 import table
 
-PARTS = {"table": table.run, "sweep": sweep.run, "scaling": scaling.run}
+PARTS = {"table": table.run, "sweep": sweep.run, "scaling": scaling.run, "gradients": gradients.run}
 
 
 def hardware() -> str:

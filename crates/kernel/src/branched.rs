@@ -2,14 +2,14 @@
 
 use crate::layout::{Layout, Pair};
 use crate::recursion::Trapezoid;
-use crate::solver::{self, MOST_REFINED_CELLS, Solver, check_tolerance};
-use crate::sweep::Sweep;
-use crate::{Error, Pairs, PathKernel};
+use crate::solver::{self, Goal, MOST_REFINED_CELLS, Solver, check_tolerance};
+use crate::sweep::{Sums, Sweep};
+use crate::{Differentiable, Error, Gradient, Objective, Pairs, PathKernel};
 use nalgebra::DMatrix;
 use sigmoments_normalization::Normalization;
 use sigmoments_run::{Run, limits, require_count};
 use sigmoments_simd::Real;
-use sigmoments_state::{Liftable, Paths};
+use sigmoments_state::{Liftable, Paths, VectorKernel};
 
 /// The subdivisions of each step that are tried in turn.
 const REFINEMENTS: [usize; 12] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
@@ -100,29 +100,102 @@ impl<P: Paths, K: Liftable<P>> PathKernel<P> for BranchedKernel<K> {
     }
 }
 
+impl<T: Real, K: VectorKernel> Differentiable<T> for BranchedKernel<K> {
+    fn differentiate(&self, objective: &Objective<'_, T>, run: Run<'_>) -> Result<Gradient<T>, Error> {
+        let lift = self.state.lift(&objective.samples, self.basepoint)?;
+        let normalization = self.normalization.as_ref();
+        let (value, sums) =
+            solver::differentiate(&self.quadrature, &lift, objective, normalization, self.tolerance, run)?;
+        objective.finish_lifted(value, sums, self.state.argument())
+    }
+}
+
 impl Solver for Quadrature {
     fn is_adaptive(&self) -> bool {
         self.fixed_refinement.is_none()
     }
-    fn solve<T: Real>(
+
+    fn solve<T: Real>(&self, sweep: &Sweep<'_, T>, pairs: &[Pair], goal: Goal) -> Result<Vec<f64>, Error> {
+        Ok(self.integrate(sweep, pairs, goal)?.iter().map(|integral| integral.value).collect())
+    }
+
+    fn reverse<T: Real>(
         &self,
         sweep: &Sweep<'_, T>,
         pairs: &[Pair],
-        tolerance: f64,
-        ceiling: f64,
+        weights: &[f64],
+        goal: Goal,
+        sums: &mut Sums,
     ) -> Result<Vec<f64>, Error> {
         let rule = Trapezoid { depth: self.depth };
-        let exp = |log: f64| if log.is_finite() { log.exp() } else { f64::INFINITY };
-        if let Some(refinement) = self.fixed_refinement.or((self.depth == 1).then_some(1)) {
+        if let Some(refinement) = self.single_grid() {
+            let seed = |index: usize, log: &[f64], cotangent: &mut [f64]| {
+                let value = exp(log[0]);
+cotangent[0] = if value.is_finite() { weights[index] * value } else { 0.0 };
+            };
+            return Ok(sweep.reverse(&rule, refinement, pairs, &seed, sums)?.into_iter().map(exp).collect());
+        }
+        let integrals = self.integrate(sweep, pairs, goal)?;
+        for (round, &refinement) in REFINEMENTS.iter().enumerate() {
+            let of_logs = integrals.iter().zip(weights).map(|(integral, weight)| {
+                let Integral { value, last_round } = *integral;
+                if value.is_finite() { weight * value * share(round, last_round) } else { 0.0 }
+            });
+            let (batch, of_logs): (Vec<Pair>, Vec<f64>) =
+                pairs.iter().copied().zip(of_logs).filter(|&(_, of_log)| of_log != 0.0).unzip();
+            let seed = |index: usize, _: &[f64], cotangent: &mut [f64]| cotangent[0] = of_logs[index];
+            sweep.reverse(&rule, refinement, &batch, &seed, sums)?;
+        }
+        Ok(integrals.iter().map(|integral| integral.value).collect())
+    }
+}
+
+/// A pair's kernel, and the place in [`REFINEMENTS`] of the finest grid that it took.
+#[derive(Clone, Copy, Default)]
+struct Integral {
+    value: f64,
+    last_round: usize,
+}
+
+fn exp(log: f64) -> f64 {
+    if log.is_finite() { log.exp() } else { f64::INFINITY }
+}
+
+/// The weight of one round's ln K in the extrapolation that ends at `last_round`. That evaluates, at
+/// a step of 0, the polynomial in the squared step through the last few grids.
+fn share(round: usize, last_round: usize) -> f64 {
+    let used = (last_round + 1).saturating_sub(EXTRAPOLATED)..=last_round;
+    if !used.contains(&round) {
+        return 0.0;
+    }
+    let ratio = |other: usize| REFINEMENTS[other] as f64 / REFINEMENTS[round] as f64;
+    used.filter(|&other| other != round).map(|other| (1.0 - ratio(other).powi(2)).recip()).product()
+}
+
+impl Quadrature {
+    /// The one refinement that is used, if it is fixed or, as at depth 1, exact.
+    fn single_grid(&self) -> Option<usize> {
+        self.fixed_refinement.or((self.depth == 1).then_some(1))
+    }
+
+    fn integrate<T: Real>(
+        &self,
+        sweep: &Sweep<'_, T>,
+        pairs: &[Pair],
+        Goal { tolerance, ceiling }: Goal,
+    ) -> Result<Vec<Integral>, Error> {
+        let rule = Trapezoid { depth: self.depth };
+        if let Some(refinement) = self.single_grid() {
             // A norm is at least 1. Less is the grid failing on a path that is still too large.
             let is_lost =
                 |pair: &Pair, log: f64| ceiling.is_finite() && pair.x == pair.y && log < -tolerance;
             let logs = pairs.iter().zip(sweep.solve(&rule, refinement, pairs)?);
             return Ok(logs
                 .map(|(pair, log)| if is_lost(pair, log) { f64::INFINITY } else { exp(log) })
+.map(|value| Integral { value, last_round: 0 })
                 .collect());
         }
-        let mut values = vec![0.0; pairs.len()];
+        let mut values = vec![Integral::default(); pairs.len()];
         // Each open pair, with the last row of its Richardson table for ln K, and its last change.
         let mut open: Vec<_> =
             (0..pairs.len()).map(|index| (index, [f64::NAN; EXTRAPOLATED], f64::NAN)).collect();
@@ -160,9 +233,9 @@ impl Solver for Quadrature {
                     tolerance / exp(row[last] + change).min(1.0)
                 };
                 if is_huge && (is_norm || exp(log) >= ceiling) {
-                    values[index] = f64::INFINITY;
+                    values[index] = Integral { value: f64::INFINITY, last_round: round };
                 } else if change <= allowed && last_change <= MOST_GAIN * allowed {
-                    values[index] = estimate;
+                    values[index] = Integral { value: estimate, last_round: round };
                 } else {
                     open.push((index, row, change));
                 }

@@ -30,6 +30,7 @@ pub(crate) enum Layout {
     Within(usize),
     Between(usize, usize),
     Diagonal(usize),
+    Matched(usize),
 }
 
 impl Layout {
@@ -42,6 +43,8 @@ impl Layout {
             Pairs::Within(x) => Self::Within(x.count()),
             Pairs::Between(x, y) => Self::Between(x.count(), y.count()),
             Pairs::Diagonal(x) => Self::Diagonal(x.count()),
+            Pairs::Matched(x, y) if x.count() == y.count() => Self::Matched(x.count()),
+            Pairs::Matched(x, y) => return Err(Error::Unmatched(x.count(), y.count())),
         };
         let (rows, columns) = layout.shape();
         limits::fit::<P::Real>(
@@ -56,7 +59,7 @@ impl Layout {
         match self {
             Self::Within(count) => (count, count),
             Self::Between(rows, columns) => (rows, columns),
-            Self::Diagonal(count) => (count, 1),
+            Self::Diagonal(count) | Self::Matched(count) => (count, 1),
         }
     }
 
@@ -65,6 +68,7 @@ impl Layout {
         match self {
             Self::Within(count) | Self::Diagonal(count) => 0..count,
             Self::Between(rows, columns) => rows..rows + columns,
+            Self::Matched(count) => count..2 * count,
         }
     }
 
@@ -80,28 +84,53 @@ impl Layout {
             Self::Within(count) => (sum(0..count).powi(2) + squares()) / 2.0,
             Self::Between(rows, _) => sum(0..rows) * sum(self.columns()),
             Self::Diagonal(_) => squares(),
+            Self::Matched(count) => (0..count).map(|x| weight(x) * weight(count + x)).sum(),
+        }
+    }
+
+    /// The cells in the grids of all the pairs, for paths of these `steps`.
+    pub fn cells(self, steps: &[usize]) -> f64 {
+        self.total(|path| steps[path] as f64)
+    }
+
+    /// The row and column of a pair's value.
+    pub fn place(self, Pair { x, y }: Pair) -> (usize, usize) {
+        match self {
+            Self::Within(_) => (x, y),
+            Self::Between(rows, _) => (x, y - rows),
+            Self::Diagonal(_) | Self::Matched(_) => (x, 0),
         }
     }
 
     /// Fills `count` matrices from `evaluate`, which gives `count` values for each pair of a list.
-    ///
-    /// Paths are taken longest first, so that neighbouring lanes end together. A run of pairs as
-    /// long as a vector shares its row, and successive runs share their columns.
     pub fn assemble<T: Real>(
         self,
         steps: &[usize],
         count: usize,
         mut evaluate: impl FnMut(&[Pair]) -> Result<Vec<f64>, Error>,
     ) -> Result<Vec<DMatrix<T>>, Error> {
+        let (height, breadth) = self.shape();
+        let mut matrices: Vec<_> = (0..count).map(|_| zeros(height, breadth)).collect();
+        self.panels::<T>(steps, |pairs| self.store(pairs, &evaluate(pairs)?, &mut matrices))?;
+        Ok(matrices)
+    }
+
+    /// Hands `visit` every pair once, a list at a time.
+    ///
+    /// Paths are taken longest first, so that neighbouring lanes end together. A run of pairs as
+    /// long as a vector shares its row, and successive runs share their columns.
+    pub fn panels<T: Real>(
+        self,
+        steps: &[usize],
+        mut visit: impl FnMut(&[Pair]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let longest_first = |paths: Range<usize>| {
             let mut paths: Vec<usize> = paths.collect();
             paths.sort_by_key(|&path| std::cmp::Reverse(steps[path]));
             paths
         };
-        let (height, breadth) = self.shape();
-        let rows = longest_first(0..height);
+        let rows = longest_first(0..self.shape().0);
         let columns = longest_first(self.columns());
-        let mut matrices: Vec<_> = (0..count).map(|_| zeros(height, breadth)).collect();
         let width = Level::current().width::<T>();
         let mut panel = Vec::new();
         let mut leftovers = Vec::new();
@@ -112,6 +141,7 @@ impl Layout {
             let whole_runs = if group.len() == width { &mut panel } else { &mut leftovers };
             match self {
                 Self::Diagonal(_) => whole_runs.extend(group.iter().copied().map(Pair::twice)),
+                Self::Matched(count) => whole_runs.extend(group.iter().map(|&y| Pair { x: y - count, y })),
                 Self::Between(..) => against(&rows, whole_runs),
                 Self::Within(_) => {
                     against(&rows[..index * width], whole_runs);
@@ -122,11 +152,11 @@ impl Layout {
             }
             if panel.len() >= PANEL || (index + 1) * width >= columns.len() {
                 panel.append(&mut leftovers);
-                self.store(&panel, &evaluate(&panel)?, &mut matrices)?;
+                visit(&panel)?;
                 panel.clear();
             }
         }
-        Ok(matrices)
+        Ok(())
     }
 
     fn store<T: Real>(
@@ -141,10 +171,9 @@ impl Layout {
                 if !value.is_finite() {
                     return Err(Error::NotFinite(x, y));
                 }
-                match self {
-                    Self::Within(_) => (matrix[(x, y)], matrix[(y, x)]) = (value, value),
-                    Self::Between(rows, _) => matrix[(x, y - rows)] = value,
-                    Self::Diagonal(_) => matrix[x] = value,
+                matrix[self.place(Pair { x, y })] = value;
+                if let Self::Within(_) = self {
+                    matrix[(y, x)] = value;
                 }
             }
         }

@@ -3,6 +3,7 @@
 //! The main type is [`SignatureKernel`]: the normalized, truncated signature kernel of any state
 //! kernel. It and its relatives implement [`PathKernel`], which you can implement too.
 //! [`KernelSettings`] names any of them in plain data, as the command line and Python do.
+//! They are all [`Differentiable`].
 //!
 //! Vector lanes run across pairs of paths, never along a recursion, and no pair's grid of inner
 //! products is held whole. The algorithm is chosen by cost and conditioning, not by the caller.
@@ -22,6 +23,7 @@
 
 mod branched;
 mod flat;
+mod gradient;
 mod layout;
 mod low_rank;
 mod moment;
@@ -37,6 +39,7 @@ mod untruncated;
 
 pub use branched::BranchedKernel;
 pub use flat::FlatKernel;
+pub use gradient::{Differentiable, Gradient, Objective, Wanted};
 pub use low_rank::LowRankKernel;
 pub use moment::MomentKernel;
 pub use nalgebra::DMatrix;
@@ -62,6 +65,10 @@ pub enum Error {
         "the kernel of paths {0} and {1} did not reach the tolerance; rescale the data or raise the tolerance"
     )]
     Accuracy(usize, usize),
+    #[error("the gradient by path {0} overflows or is not a number; rescale the data, or normalize the kernel")]
+    Gradient(usize),
+    #[error("matched pairs need samples of one size, but these have {0} and {1} paths")]
+    Unmatched(usize, usize),
     #[error("{setting} does not apply to {target}; {remedy}")]
     Unused {
         setting: &'static str,

@@ -47,6 +47,8 @@ pub enum Pairs<'a, P> {
     Between(&'a P, &'a P),
     /// k(x, x) for each path, as one column.
     Diagonal(&'a P),
+    /// k(xᵢ, yᵢ) for two samples of one size, as one column.
+    Matched(&'a P, &'a P),
 }
 
 impl<P> Copy for Pairs<'_, P> {}
@@ -61,7 +63,7 @@ impl<'a, P: Paths> Pairs<'a, P> {
     pub(crate) fn samples(self) -> Vec<&'a P> {
         match self {
             Self::Within(x) | Self::Diagonal(x) => vec![x],
-            Self::Between(x, y) => vec![x, y],
+            Self::Between(x, y) | Self::Matched(x, y) => vec![x, y],
         }
     }
 
@@ -71,6 +73,7 @@ impl<'a, P: Paths> Pairs<'a, P> {
             Self::Within(_) => Pairs::Within(&samples[0]),
             Self::Between(..) => Pairs::Between(&samples[0], &samples[1]),
             Self::Diagonal(_) => Pairs::Diagonal(&samples[0]),
+            Self::Matched(..) => Pairs::Matched(&samples[0], &samples[1]),
         }
     }
 

@@ -30,10 +30,12 @@ pub(crate) fn inner_products<T: Real>(
     });
     let mut matrix = zeros::<T>(x.len(), layout.shape().1);
     let level = Level::current();
-    if let Layout::Diagonal(_) = layout {
-        for (path, (value, row)) in matrix.iter_mut().zip(x).enumerate() {
-            *value = row.iter().map(|&feature| feature * feature).sum();
-            value.is_finite().then_some(()).ok_or(Error::NotFinite(path, path))?;
+    if let Layout::Diagonal(_) | Layout::Matched(_) = layout {
+        for (path, (value, (x, y))) in matrix.iter_mut().zip(x.into_iter().zip(y)).enumerate() {
+            *value = x.iter().zip(y).map(|(&a, &b)| a * b).sum();
+            if !value.is_finite() {
+                return Err(Error::NotFinite(path, layout.columns().start + path));
+            }
         }
         return Ok(matrix);
     }

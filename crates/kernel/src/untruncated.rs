@@ -3,14 +3,14 @@
 use crate::layout::{Layout, Pair};
 use crate::path_kernel::normalized_range;
 use crate::recursion::{DEGREES, Goursat, Solution};
-use crate::solver::{self, MOST_REFINED_CELLS, Solver, check_tolerance};
-use crate::sweep::Sweep;
-use crate::{Error, Pairs, PathKernel};
+use crate::solver::{self, Goal, MOST_REFINED_CELLS, Solver, check_tolerance};
+use crate::sweep::{Sums, Sweep};
+use crate::{Differentiable, Error, Gradient, Objective, Pairs, PathKernel};
 use nalgebra::DMatrix;
 use sigmoments_normalization::Normalization;
 use sigmoments_run::Run;
 use sigmoments_simd::Real;
-use sigmoments_state::{Liftable, Paths};
+use sigmoments_state::{Liftable, Paths, VectorKernel};
 
 /// How many pairs are tried first, to learn the degree at which the rest should begin.
 const PILOT: usize = 16;
@@ -77,32 +77,56 @@ impl<P: Paths, K: Liftable<P>> PathKernel<P> for UntruncatedKernel<K> {
     }
 }
 
+impl<T: Real, K: VectorKernel> Differentiable<T> for UntruncatedKernel<K> {
+    fn differentiate(&self, objective: &Objective<'_, T>, run: Run<'_>) -> Result<Gradient<T>, Error> {
+        let lift = self.state.lift(&objective.samples, self.basepoint)?;
+        let normalization = self.normalization.as_ref();
+        let (value, sums) =
+            solver::differentiate(&PowerSeries, &lift, objective, normalization, self.tolerance, run)?;
+        objective.finish_lifted(value, sums, self.state.argument())
+    }
+}
+
 struct PowerSeries;
 
 impl Solver for PowerSeries {
-    fn solve<T: Real>(
+    fn solve<T: Real>(&self, sweep: &Sweep<'_, T>, pairs: &[Pair], goal: Goal) -> Result<Vec<f64>, Error> {
+        let solved = solve_from(sweep, pairs, first_rung(sweep, pairs, goal)?, goal)?;
+        Ok(solved.iter().map(|solved| solved.value).collect())
+    }
+
+    fn reverse<T: Real>(
         &self,
         sweep: &Sweep<'_, T>,
         pairs: &[Pair],
-        tolerance: f64,
-        ceiling: f64,
+        weights: &[f64],
+        goal: Goal,
+        sums: &mut Sums,
     ) -> Result<Vec<f64>, Error> {
-        let mut first_rung = 1;
-        if pairs.len() >= 4 * PILOT {
-            let pilot: Vec<Pair> =
-                (0..PILOT).map(|i| pairs[(2 * i + 1) * pairs.len() / (2 * PILOT)]).collect();
-            let mut rungs: Vec<usize> = climb(sweep, &pilot, 0, tolerance, ceiling)?
-                .iter()
-                .map(|solved| solved.rung)
-                .collect();
-            rungs.sort_unstable();
-            first_rung = rungs[PILOT * 3 / 4];
-        }
-        Ok(climb(sweep, pairs, first_rung, tolerance, ceiling)?
-            .iter()
-            .map(|solved| solved.value)
-            .collect())
+        let first_rung = first_rung(sweep, pairs, goal)?;
+        let solved = climb(sweep, pairs, first_rung, goal, |attempt| {
+            // Only the rung that settles a pair is gone back over.
+            let seed = |index: usize, outputs: &[f64], cotangents: &mut [f64]| {
+                let is_settled = |solution| matches!((attempt.judge)(index, solution), Ok(Outcome::Settled { .. }));
+                if Solution::all(outputs).all(is_settled) {
+                    cotangents[0] = weights[attempt.places[index]];
+                }
+            };
+            sweep.reverse(&attempt.recursion, attempt.refinement, attempt.pairs, &seed, sums)
+        })?;
+        Ok(solved.iter().map(|solved| solved.value).collect())
     }
+}
+
+/// The rung at which most of `pairs` will be accurate, from a few of them.
+fn first_rung<T: Real>(sweep: &Sweep<'_, T>, pairs: &[Pair], goal: Goal) -> Result<usize, Error> {
+    if pairs.len() < 4 * PILOT {
+        return Ok(1);
+    }
+    let pilot: Vec<Pair> = (0..PILOT).map(|i| pairs[(2 * i + 1) * pairs.len() / (2 * PILOT)]).collect();
+    let mut rungs: Vec<usize> = solve_from(sweep, &pilot, 0, goal)?.iter().map(|solved| solved.rung).collect();
+    rungs.sort_unstable();
+    Ok(rungs[PILOT * 3 / 4])
 }
 
 #[derive(Clone, Copy, Default)]
@@ -125,24 +149,88 @@ impl Solution {
     }
 }
 
+/// What one rung makes of a pair.
+enum Outcome {
+    Infinite,
+    Open,
+    /// A suspect's rounding is harmless only if the norms of both its paths are sound.
+    Settled { is_suspect: bool },
+}
+
+/// Judges a pair's `solution`, given that of the rung `below` if there was one.
+fn judge(
+    Pair { x, y }: Pair,
+    solution: Solution,
+    below: Option<Solution>,
+    epsilon: f64,
+    Goal { tolerance, ceiling }: Goal,
+) -> Result<Outcome, Error> {
+    let Solution { value, truncation, .. } = solution;
+    let error = truncation * solution.growth();
+    // Each swing of a path that goes to and fro rounds alike.
+    let rounding = epsilon * solution.growth() * (1.0 + solution.swings).powi(2);
+    // Where the estimates cannot be trusted, two rungs must agree.
+    let change = match below {
+        _ if !solution.hides_its_course(epsilon) => 0.0,
+        Some(below) => (value - below.value).abs() / value.abs().max(1.0),
+        None => f64::INFINITY,
+    };
+    let is_confirmed = change <= tolerance;
+    let had_converged = below.is_some_and(|below| below.truncation <= epsilon);
+    // Without a ceiling an overflow is reported. Below one, it is the series that has failed.
+    let overflows = !value.is_finite() && ceiling.is_infinite();
+    let is_huge = value > ceiling && [error, rounding, change].iter().all(|&own| own < ROUGHLY_RIGHT);
+    let can_improve = !value.is_finite()
+        || (error > tolerance && truncation > epsilon)
+        || (!is_confirmed && !had_converged);
+    if overflows || is_huge {
+        Ok(Outcome::Infinite)
+    } else if can_improve {
+        Ok(Outcome::Open)
+    } else if !is_confirmed && x != y {
+        Err(Error::Accuracy(x, y))
+    } else if !is_confirmed || (rounding > tolerance && x == y) {
+        Err(Error::Rounding(x))
+    } else {
+        Ok(Outcome::Settled { is_suspect: rounding > tolerance })
+    }
+}
+
+/// One rung, for the pairs that are still open.
+struct Attempt<'a> {
+    recursion: Goursat,
+    refinement: usize,
+    pairs: &'a [Pair],
+    /// Where they stand among all the pairs.
+    places: &'a [usize],
+    /// Judges the solution of the pair at an index.
+    judge: &'a (dyn Fn(usize, Solution) -> Result<Outcome, Error> + Sync),
+}
+
+fn solve_from<T: Real>(sweep: &Sweep<'_, T>, pairs: &[Pair], first_rung: usize, goal: Goal) -> Result<Vec<Solved>, Error> {
+    climb(sweep, pairs, first_rung, goal, |attempt| sweep.solve(&attempt.recursion, attempt.refinement, attempt.pairs))
+}
+
 /// Solves each pair at ever higher rungs, from `first_rung`, until it is accurate.
 fn climb<T: Real>(
     sweep: &Sweep<'_, T>,
     pairs: &[Pair],
     first_rung: usize,
-    tolerance: f64,
-    ceiling: f64,
+    goal: Goal,
+    mut solve: impl FnMut(Attempt<'_>) -> Result<Vec<f64>, Error>,
 ) -> Result<Vec<Solved>, Error> {
     let epsilon: f64 = T::epsilon().into();
     let mut solved = vec![Solved::default(); pairs.len()];
     let mut open: Vec<usize> = (0..pairs.len()).collect();
-    let mut previous: Vec<Option<Solution>> = vec![None; pairs.len()];
+    // The last solution of each open pair.
+    let mut below: Vec<Solution> = Vec::new();
     let mut suspects = Vec::new();
     let mut rung = first_rung;
     while !open.is_empty() {
-        let degree = DEGREES[rung.min(DEGREES.len() - 1)];
+        let recursion = Goursat { degree: DEGREES[rung.min(DEGREES.len() - 1)] };
         let refinement = 1 << rung.saturating_sub(DEGREES.len() - 1);
-        let batch: Vec<Pair> = open.iter().map(|&index| pairs[index]).collect();
+        let places = std::mem::take(&mut open);
+        let batch: Vec<Pair> = places.iter().map(|&place| pairs[place]).collect();
         let too_fine = |pair: &&Pair| {
             let cells = (sweep.cells(pair) * refinement * refinement) as f64;
             refinement > FINEST || (refinement > 1 && cells > MOST_REFINED_CELLS)
@@ -150,42 +238,21 @@ fn climb<T: Real>(
         if let Some(pair) = batch.iter().find(too_fine) {
             return Err(Error::Accuracy(pair.x, pair.y));
         }
-        let outputs = sweep.solve(&Goursat { degree }, refinement, &batch)?;
-        for (index, solution) in std::mem::take(&mut open).into_iter().zip(Solution::all(&outputs))
-        {
-            let Pair { x, y } = pairs[index];
-            let Solution { value, truncation, .. } = solution;
-            let error = truncation * solution.growth();
-            // Each swing of a path that goes to and fro rounds alike.
-            let rounding = epsilon * solution.growth() * (1.0 + solution.swings).powi(2);
-            // Where the estimates cannot be trusted, two rungs must agree.
-            let below = previous[index].replace(solution);
-            let change = match below {
-                _ if !solution.hides_its_course(epsilon) => 0.0,
-                Some(below) => (value - below.value).abs() / value.abs().max(1.0),
-                None => f64::INFINITY,
-            };
-            let is_confirmed = change <= tolerance;
-            let had_converged = below.is_some_and(|below| below.truncation <= epsilon);
-            // Without a ceiling an overflow is reported. Below one, it is the series that has failed.
-            let overflows = !value.is_finite() && ceiling.is_infinite();
-            let is_huge =
-                value > ceiling && [error, rounding, change].iter().all(|&own| own < ROUGHLY_RIGHT);
-            let can_improve = !value.is_finite()
-                || (error > tolerance && truncation > epsilon)
-                || (!is_confirmed && !had_converged);
-            if overflows || is_huge {
-                solved[index] = Solved { value: f64::INFINITY, rung };
-            } else if can_improve {
-                open.push(index);
-            } else if !is_confirmed && x != y {
-                return Err(Error::Accuracy(x, y));
-            } else if !is_confirmed || (rounding > tolerance && x == y) {
-                return Err(Error::Rounding(x));
-            } else {
-                solved[index] = Solved { value, rung };
-                if rounding > tolerance {
-                    suspects.extend([x, y]);
+        let earlier = std::mem::take(&mut below);
+        let judge = &|index: usize, solution| judge(batch[index], solution, earlier.get(index).copied(), epsilon, goal);
+        let outputs = solve(Attempt { recursion, refinement, pairs: &batch, places: &places, judge })?;
+        for (index, (&place, solution)) in places.iter().zip(Solution::all(&outputs)).enumerate() {
+            match judge(index, solution)? {
+                Outcome::Infinite => solved[place] = Solved { value: f64::INFINITY, rung },
+                Outcome::Open => {
+                    open.push(place);
+                    below.push(solution);
+                }
+                Outcome::Settled { is_suspect } => {
+                    solved[place] = Solved { value: solution.value, rung };
+                    if is_suspect {
+                        suspects.extend([batch[index].x, batch[index].y]);
+                    }
                 }
             }
         }
@@ -196,7 +263,7 @@ fn climb<T: Real>(
         suspects.sort_unstable();
         suspects.dedup();
         let norms: Vec<Pair> = suspects.into_iter().map(Pair::twice).collect();
-        climb(sweep, &norms, first_rung, tolerance, ceiling)?;
+        solve_from(sweep, &norms, first_rung, goal)?;
     }
     Ok(solved)
 }

@@ -1,6 +1,6 @@
 //! Crossing the boundary: errors, settings, arrays, the GIL and Ctrl-C.
 
-use numpy::{Element, PyArrayDyn, PyArrayMethods};
+use numpy::{Element, PyArray1, PyArrayDyn, PyArrayMethods};
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -89,4 +89,16 @@ pub fn filled<'py, T: Real + Element>(
     let out = borrowed.as_slice_mut()?;
     detached(py, |run| fill(out, run))?;
     Ok(array.into_any())
+}
+
+/// The gradient that `pull_back` makes of `cotangents`, without the GIL. Both are flat, and of the
+/// paths' own type.
+pub fn pulled_back<'py, T: Real + Element, E: Error + Send + 'static>(
+    cotangents: &Bound<'py, PyAny>,
+    pull_back: impl FnOnce(&[T], Run<'_>) -> Result<Vec<T>, E> + Send,
+) -> PyResult<Bound<'py, PyAny>> {
+    let py = cotangents.py();
+    let borrowed = cotangents.cast::<PyArray1<T>>()?.readonly();
+    let cotangents = borrowed.as_slice()?;
+    Ok(PyArray1::from_vec(py, detached(py, |run| pull_back(cotangents, run))?).into_any())
 }

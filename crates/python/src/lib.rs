@@ -3,6 +3,7 @@
 //! Settings cross the boundary as JSON, so their names, defaults and checks are the crates' own.
 
 mod call;
+mod coefficients;
 mod facts;
 mod frames;
 mod kernels;
@@ -35,12 +36,13 @@ mod _native {
     #[pymodule_export]
     use super::{
         command,
+        coefficients::{Words, join},
         kernels::FittedKernel,
         paths::Paths,
         questions::{Answer, Asking},
         signatures::{
             Basis, Stream, Trees, dilation, normalize, plain_signatures, signatures,
-            sliding_signatures,
+            signature_gradient, signature_size, sliding_gradient, sliding_signatures, transformed_channels,
         },
         tests::{permutation_test, statistic, threshold},
         write_text,

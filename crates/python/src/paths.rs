@@ -1,6 +1,6 @@
 //! Samples: from arrays, tables, files and simulators.
 
-use crate::call::{detached, keyword, parse, raise};
+use crate::call::{detached, keyword, parse, pulled_back, raise};
 use crate::facts::Facts;
 use crate::frames::{self, Cells};
 use numpy::{
@@ -248,6 +248,12 @@ impl Paths {
                 Dataset::from(transforms.apply(&dataset.paths).map_err(raise)?).into()
             }
         })
+    }
+
+    /// Turns a gradient by the values of `transformed` into one by our own.
+    fn pull_back<'py>(&self, transforms: &str, gradient: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let transforms: Transforms = parse(transforms)?;
+        with_batch!(self, |batch| pulled_back(gradient, |gradient, _| transforms.pull_back(batch, gradient.to_vec())))
     }
 
     fn select(&self, label: &str) -> PyResult<Self> {

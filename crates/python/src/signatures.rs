@@ -1,6 +1,6 @@
 //! Signatures in all their forms.
 
-use crate::call::{detached, filled, raise};
+use crate::call::{detached, filled, parse, pulled_back, raise};
 use crate::paths::{Paths, plain_batch, with_batch};
 use numpy::{
     Element, PyArray1, PyArrayDyn, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods,
@@ -8,11 +8,12 @@ use numpy::{
 use pyo3::prelude::*;
 use sigmoments::Batch;
 use sigmoments::normalization::{Normalization, PaperPsi};
-use sigmoments::signature::{self, Integral, Scheme, SignatureStream, log_signatures_into};
+use sigmoments::path::Transforms;
+use sigmoments::signature::{self, Integral, Scheme, SignatureStream, log_signature_gradient, log_signatures_into};
 use sigmoments::simd::Real;
 use sigmoments::tensor::{Coordinates, LyndonBasis, Shape, Tensor};
 
-fn scheme(channels: usize, depth: usize, order: Option<usize>) -> PyResult<Scheme> {
+pub fn scheme(channels: usize, depth: usize, order: Option<usize>) -> PyResult<Scheme> {
     Scheme::new(channels, depth)
         .and_then(|scheme| scheme.with_order(order.unwrap_or(depth)))
         .map_err(raise)
@@ -27,6 +28,33 @@ pub fn signatures<'py>(
     normalize: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
     with_batch!(paths, |batch| rows(py, batch, false, depth, order, normalize))
+}
+
+#[pyfunction]
+pub fn signature_gradient<'py>(
+    paths: &Paths,
+    depth: usize,
+    order: Option<usize>,
+    normalize: bool,
+    cotangents: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let normalization = normalize.then(Normalization::default);
+    with_batch!(paths, |batch| {
+        let scheme = scheme(batch.channels(), depth, order)?;
+        pulled_back(cotangents, |own, run| scheme.gradient(batch, normalization.as_ref(), own, run))
+    })
+}
+
+/// The length of a signature.
+#[pyfunction]
+pub fn signature_size(channels: usize, depth: usize) -> PyResult<usize> {
+    Ok(scheme(channels, depth, None)?.shape().size())
+}
+
+/// The channels that `transforms` make of `channels`.
+#[pyfunction]
+pub fn transformed_channels(transforms: &str, channels: usize) -> PyResult<usize> {
+    Ok(parse::<Transforms>(transforms)?.channels(channels))
 }
 
 /// A short cut for an array of floats that needs no conversion. It gives `None` for anything else.
@@ -87,6 +115,21 @@ pub fn sliding_signatures<'py>(
     })
 }
 
+#[pyfunction]
+pub fn sliding_gradient<'py>(
+    paths: &Paths,
+    depth: usize,
+    order: Option<usize>,
+    window: usize,
+    stride: usize,
+    cotangents: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    with_batch!(paths, |batch| {
+        let scheme = scheme(batch.channels(), depth, order)?;
+        pulled_back(cotangents, |own, run| scheme.sliding_gradient(batch, window, stride, own, run))
+    })
+}
+
 /// Λ of signatures that lie one after another.
 #[pyfunction]
 pub fn normalize<'py>(
@@ -141,6 +184,10 @@ impl Basis {
         }))
     }
 
+    fn gradient<'py>(&self, paths: &Paths, cotangents: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        with_batch!(paths, |batch| pulled_back(cotangents, |own, run| log_signature_gradient(&self.0, batch, own, run)))
+    }
+
     fn exp<'py>(
         &self,
         py: Python<'py>,
@@ -174,11 +221,22 @@ impl Trees {
         paths: &Paths,
         ito: bool,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let integral = if ito { Integral::Ito } else { Integral::Geometric };
-        with_batch!(paths, |batch| filled(py, &[batch.len(), self.0.size()], |out, run| self
-            .0
-            .signatures_into(batch, integral, out, run)))
+        with_batch!(paths, |batch| filled(py, &[batch.len(), self.0.size()], |out, run| {
+            self.0.signatures_into(batch, integral(ito), out, run)
+        }))
     }
+
+    fn size(&self) -> usize {
+        self.0.size()
+    }
+
+    fn gradient<'py>(&self, paths: &Paths, ito: bool, cotangents: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        with_batch!(paths, |batch| pulled_back(cotangents, |own, run| self.0.gradient(batch, integral(ito), own, run)))
+    }
+}
+
+fn integral(ito: bool) -> Integral {
+    if ito { Integral::Ito } else { Integral::Geometric }
 }
 
 #[pyclass(module = "sigmoments._native")]

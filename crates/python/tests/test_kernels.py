@@ -5,10 +5,13 @@ import pytest
 import sigmoments as sm
 from distributed import Client, LocalCluster
 from sigmoments.sklearn import LowRankFeatures, SignatureFeatures
+from sklearn.decomposition import KernelPCA
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 # Circles run one way or the other: only level 2 tells them apart.
 CIRCLES = sm.simulate("signal", 60, 20, turns=1, noise=0.1, radius=1, origin_spread=0.2)
@@ -45,6 +48,35 @@ def test_a_grid_search_finds_the_depth(features):
 
 def test_a_kernel_serves_svc():
     assert cross_val_score(SVC(kernel=sm.Kernel(depth=2)), CIRCLES, LABELS, cv=3).mean() > 0.95
+
+
+@parametrize_with_checks([SignatureFeatures(2), LowRankFeatures(2, rank=4)])
+def test_the_transformers_conform(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("features", "last"),
+    [(SignatureFeatures(2, time=True), "S(2,2)"), (LowRankFeatures(2, rank=3), "level2_2")],
+)
+def test_features_have_names(features, last):
+    assert features.set_output(transform="pandas").fit_transform(CIRCLES).columns[-1] == last
+
+
+def test_a_kernels_depth_can_be_searched_and_it_keeps_its_fit():
+    kernel = sm.Kernel(bandwidth="pooled").fit(CIRCLES)
+    search = GridSearchCV(SVC(kernel=kernel), {"kernel__depth": [1, 2]}, cv=3).fit(CIRCLES, LABELS)
+    assert search.best_params_ == {"kernel__depth": 2}
+    assert search.best_estimator_.kernel.settings == kernel.settings | {"depth": 2, "order": 2}
+
+
+def test_a_kernel_serves_ridge_regression_and_pca():
+    x, kernel = CIRCLES[:, :, 0], sm.Kernel(depth=2)
+    gram, new = kernel.gram(x), kernel(x[:5] / 2, x)
+    found = KernelRidge(kernel=kernel).fit(x, LABELS).predict(x[:5] / 2)
+    np.testing.assert_allclose(found, KernelRidge(kernel="precomputed").fit(gram, LABELS).predict(new))
+    found = KernelPCA(2, kernel=kernel).fit(x).transform(x[:5] / 2)
+    np.testing.assert_allclose(found, KernelPCA(2, kernel="precomputed").fit(gram).transform(new))
 
 
 def test_dask_matches_one_process():

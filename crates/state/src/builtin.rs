@@ -80,20 +80,10 @@ impl VectorKernel for State {
     }
 
     #[inline(always)]
-    fn in_place<S: Isa, T: Real>(&self, lanes: Lanes<S, T>, cells: &mut [T]) {
+    fn in_place<S: Isa, T: Real>(&self, lanes: Lanes<S, T>, cells: &mut [T], slopes: &mut [T]) {
         match *self {
-            Self::Gauss { gamma } => map_cells(
-                lanes,
-                cells,
-                #[inline(always)]
-                move |x| Self::Gauss { gamma }.formula(x),
-            ),
-            other => map_cells(
-                lanes,
-                cells,
-                #[inline(always)]
-                move |x| other.formula(x),
-            ),
+            Self::Gauss { gamma } => map_cells(lanes, &OnlyGauss { gamma }, cells, slopes),
+            _ => map_cells(lanes, self, cells, slopes),
         }
     }
 
@@ -112,6 +102,22 @@ impl VectorKernel for State {
             Self::RationalQuadratic { shape, .. } => Ok(require_positive("the shape", shape)?),
             _ => Ok(()),
         }
+    }
+}
+
+/// The usual kernel as a type of its own, whose loop then holds no other formula.
+struct OnlyGauss {
+    gamma: f64,
+}
+
+impl VectorKernel for OnlyGauss {
+    fn argument(&self) -> Argument {
+        Argument::SquaredDistance
+    }
+
+    #[inline(always)]
+    fn formula<N: Number>(&self, x: N) -> N {
+        State::Gauss { gamma: self.gamma }.formula(x)
     }
 }
 

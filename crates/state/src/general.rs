@@ -80,7 +80,7 @@ impl<K: StateKernel> Grid<f64> for GeneralGrid<'_, K> {
         self.columns = places.map(|(span, offset)| self.state(span, offset)).collect();
     }
 
-    fn fill(&mut self, spans: &[Span], points: Range<usize>, out: &mut [f64]) {
+    fn fill(&mut self, spans: &[Span], points: Range<usize>, out: &mut [f64], _: &mut [f64]) {
         for (offset, row) in points.zip(out.chunks_exact_mut(self.columns.len())) {
             for ((value, column), span) in
                 row.iter_mut().zip(&self.columns).zip(spans.iter().cycle())

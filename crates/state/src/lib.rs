@@ -34,6 +34,7 @@ mod features;
 mod general;
 mod lift;
 mod pack;
+mod pullback;
 mod strips;
 mod vector;
 mod vector_grid;
@@ -43,8 +44,9 @@ pub use builtin::State;
 pub use features::{FeatureMap, Fourier, Nystrom, nystrom_paths};
 pub use general::StateKernel;
 pub use lift::{Lift, Liftable, Paths, Span};
+pub use pullback::Pullback;
 pub use sigmoments_simd::Number;
-pub use strips::{Strip, Strips};
+pub use strips::{Record, Strip, Strips};
 pub use vector::{Argument, VectorKernel};
 
 /// Why a state kernel could not be used.
@@ -55,6 +57,8 @@ pub enum Error {
     NoSpectrum(&'static str),
     #[error("the state kernel is not finite on the landmarks; rescale the data")]
     NotFinite,
+    #[error("this {0} has no gradient; use a vector kernel, or a map that implements `pull_back`")]
+    NoGradient(&'static str),
     #[error(transparent)]
     Path(#[from] sigmoments_path::Error),
     #[error(transparent)]

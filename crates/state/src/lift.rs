@@ -1,6 +1,7 @@
 //! The boundary between state kernels and the recursions.
 
-use crate::Error;
+use crate::pack::Points;
+use crate::{Argument, Error};
 use sigmoments_path::Batch;
 use sigmoments_simd::{Level, Real};
 use std::ops::Range;
@@ -53,13 +54,18 @@ pub(crate) trait Grid<T> {
     /// Chooses the columns: `points`, counted from each lane's span.
     fn set_columns(&mut self, spans: &[Span], points: Range<usize>);
     /// Writes κ of the rows' `points` against the columns, laid out (row, column, lane).
-    /// There is an even number of rows, and a multiple of four columns.
-    fn fill(&mut self, spans: &[Span], points: Range<usize>, out: &mut [T]);
+    /// There is an even number of rows, and a multiple of four columns. Unless `slopes` is empty,
+    /// it receives the derivative of each value by the formula's argument.
+    fn fill(&mut self, spans: &[Span], points: Range<usize>, out: &mut [T], slopes: &mut [T]);
 }
 
 /// A kernel with its paths, from which each thread takes a grid.
 pub(crate) trait Source<T>: Sync {
     fn grid(&self, level: Level) -> Box<dyn Grid<T> + '_>;
+    /// The points and what the kernel takes of them, if the states are vectors.
+    fn vectors(&self) -> Option<(&Points<'_, T>, Argument)> {
+        None
+    }
 }
 
 /// Paths seen through a state kernel, with the kernel's type erased.

@@ -9,7 +9,7 @@ use std::ops::Range;
 /// How many columns a grid evaluates together.
 pub(crate) const COLUMN_GROUP: usize = 4;
 /// How many rows of κ are held at a time. With the columns, they stay in the first-level cache.
-const ROWS: usize = 6;
+pub(crate) const ROWS: usize = 6;
 
 /// A few rows of ⟨Δφ(xᵢ), Δφ(yⱼ)⟩, a pair of paths to a lane.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +30,20 @@ impl<T> Strip<'_, T> {
     pub fn row(&self, index: usize) -> &[T] {
         &self.values[index * self.stride..][..self.row_len]
     }
+}
+
+/// A block of columns as [`Strips`] computed it, kept for a [`Pullback`](crate::Pullback).
+#[derive(Default)]
+pub struct Record<T> {
+    pub(crate) row_steps: usize,
+    pub(crate) column_steps: Range<usize>,
+    /// The distance between rows in both planes.
+    pub(crate) stride: usize,
+    /// A row for each point, with the inner products of the step that ends there. Under the linear
+    /// kernel, a row for each step.
+    pub(crate) products: Buffer<T>,
+    /// The derivative of each κ by its argument. The linear kernel has none.
+    pub(crate) slopes: Buffer<T>,
 }
 
 /// One thread's source of [`Strip`]s.
@@ -54,12 +68,14 @@ impl<'a, T: Real> Strips<'a, T> {
 
     /// Hands `visit` the inner products of the first `row_steps` steps of `rows` with the
     /// `column_steps` of `columns`, from the top down. Both sides have a span for every lane.
+    /// A `record` keeps them all.
     pub fn for_each(
         &mut self,
         rows: &[Span],
         row_steps: usize,
         columns: &[Span],
         column_steps: Range<usize>,
+        mut record: Option<&mut Record<T>>,
         visit: &mut dyn FnMut(Strip<'_, T>),
     ) {
         // The linear kernel's grid holds increments: differencing first is what keeps it accurate.
@@ -75,18 +91,35 @@ impl<'a, T: Real> Strips<'a, T> {
         self.scales
             .extend(rows.iter().zip(columns).map(|(row, column)| T::of(row.scale * column.scale)));
 
+        if let Some(record) = &mut record {
+            let size = (row_steps + extra).next_multiple_of(ROWS) * stride;
+            record.products.resize(size);
+            record.slopes.resize(extra * size);
+            (record.row_steps, record.column_steps) = (row_steps, column_steps);
+            record.stride = stride;
+        }
+
         for first in (0..row_steps + extra).step_by(ROWS) {
             let count = ROWS.min(row_steps + extra - first);
-            let values = self.values.resize(ROWS * stride);
+            let (values, slopes) = match &mut record {
+                Some(Record { products, slopes, .. }) => (
+                    &mut products[first * stride..][..ROWS * stride],
+                    &mut slopes[extra * first * stride..][..extra * ROWS * stride],
+                ),
+                None => (self.values.resize(ROWS * stride), Default::default()),
+            };
             let even = count.next_multiple_of(2);
-            self.grid.fill(rows, first..first + even, &mut values[..even * stride]);
+            self.grid.fill(rows, first..first + even, &mut values[..even * stride], slopes);
             if extra == 1 {
-                if self.lift.basepoint && first == 0 {
-                    zero_at_origin(rows, values.iter_mut().take(stride), width);
-                }
-                if self.lift.basepoint && points.start == 0 {
-                    let first_column = values.chunks_mut(stride).flat_map(|row| &mut row[..width]);
-                    zero_at_origin(columns, first_column, width);
+                slopes.get_mut(count * stride..).unwrap_or_default().fill(T::zero());
+                for plane in [&mut *values, slopes] {
+                    if self.lift.basepoint && first == 0 {
+                        zero_at_origin(rows, plane.iter_mut().take(stride), width);
+                    }
+                    if self.lift.basepoint && points.start == 0 {
+                        let column = plane.chunks_mut(stride).flat_map(|row| &mut row[..width]);
+                        zero_at_origin(columns, column, width);
+                    }
                 }
                 let across = &mut *self.across;
                 let scales = &self.scales[..];

@@ -31,6 +31,7 @@ pub trait VectorKernel: Sync {
     fn argument(&self) -> Argument;
 
     /// The kernel's value. Mark it `#[inline(always)]`, or it runs without vector instructions.
+    /// Gradients come from this same formula, on dual numbers.
     fn formula<N: Number>(&self, argument: N) -> N;
 
     /// Checks the parameters, before any work.
@@ -41,13 +42,8 @@ pub trait VectorKernel: Sync {
     /// Replaces arguments by values. An enum of kernels can choose its formula outside the loop.
     #[doc(hidden)]
     #[inline(always)]
-    fn in_place<S: Isa, T: Real>(&self, lanes: Lanes<S, T>, cells: &mut [T]) {
-        map_cells(
-            lanes,
-            cells,
-            #[inline(always)]
-            |x| self.formula(x),
-        );
+    fn in_place<S: Isa, T: Real>(&self, lanes: Lanes<S, T>, cells: &mut [T], slopes: &mut [T]) {
+        map_cells(lanes, self, cells, slopes);
     }
 
     /// κ(a, b).

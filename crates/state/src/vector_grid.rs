@@ -4,7 +4,7 @@ use crate::lift::{Grid, Source};
 use crate::pack::{Pack, Points, Regroup};
 use crate::strips::COLUMN_GROUP;
 use crate::{Argument, Span, VectorKernel};
-use sigmoments_simd::{Arithmetic, Buffer, Isa, Lanes, Level, Real, Task, Vector};
+use sigmoments_simd::{Arithmetic, Buffer, Dual, Isa, Lanes, Level, Real, Task, Vector};
 use std::ops::Range;
 
 /// A kernel with its paths.
@@ -25,6 +25,10 @@ impl<T: Real, K: VectorKernel> Source<T> for Lifted<'_, T, K> {
             spans: Vec::new(),
             current: 0,
         })
+    }
+
+    fn vectors(&self) -> Option<(&Points<'_, T>, Argument)> {
+        Some((&self.points, self.kernel.argument()))
     }
 }
 
@@ -67,7 +71,7 @@ impl<T: Real, K: VectorKernel> Grid<T> for VectorGrid<'_, T, K> {
         }
     }
 
-    fn fill(&mut self, spans: &[Span], points: Range<usize>, out: &mut [T]) {
+    fn fill(&mut self, spans: &[Span], points: Range<usize>, out: &mut [T], slopes: &mut [T]) {
         self.level.run(Pack { points: self.points, spans, offsets: points, out: &mut self.rows });
         let rows = &*self.rows;
         let columns = &*self.columns[self.current];
@@ -77,6 +81,7 @@ impl<T: Real, K: VectorKernel> Grid<T> for VectorGrid<'_, T, K> {
             rows,
             columns,
             out,
+            slopes,
         });
     }
 }
@@ -88,6 +93,7 @@ struct Fill<'a, T, K> {
     rows: &'a [T],
     columns: &'a [T],
     out: &'a mut [T],
+    slopes: &'a mut [T],
 }
 
 impl<T: Real, K: VectorKernel> Task<T> for Fill<'_, T, K> {
@@ -103,7 +109,7 @@ impl<T: Real, K: VectorKernel> Task<T> for Fill<'_, T, K> {
         }
         // In a pass of its own, the formula has all the registers.
         if argument != Argument::Linear {
-            kernel.in_place(lanes, self.out);
+            kernel.in_place(lanes, self.out, self.slopes);
         }
     }
 }
@@ -138,18 +144,35 @@ impl<T: Real, K> Fill<'_, T, K> {
     }
 }
 
-/// Applies `formula` to all of `cells`, which are a whole number of two-row groups.
+/// Applies the kernel's formula to all of `cells`, which are a whole number of two-row groups.
+/// Unless `slopes` is empty, it receives the formula's derivatives.
 #[inline(always)]
 pub(crate) fn map_cells<S: Isa, T: Real>(
     lanes: Lanes<S, T>,
+    kernel: &(impl VectorKernel + ?Sized),
     cells: &mut [T],
-    formula: impl Fn(Cells<S, T>) -> Cells<S, T>,
+    slopes: &mut [T],
 ) {
+    if slopes.is_empty() {
+        return lanes.apart(
+            #[inline(always)]
+            |lanes| {
+                for group in cells.chunks_exact_mut(2 * COLUMN_GROUP * lanes.width()) {
+                    let arguments: Cells<S, T> = lanes.load_many(group);
+                    kernel.formula(arguments).store(group);
+                }
+            },
+        );
+    }
     lanes.apart(
         #[inline(always)]
         |lanes| {
-            for group in cells.chunks_exact_mut(2 * COLUMN_GROUP * lanes.width()) {
-                formula(lanes.load_many(group)).store(group);
+            let size = 2 * COLUMN_GROUP * lanes.width();
+            for (group, slopes) in cells.chunks_exact_mut(size).zip(slopes.chunks_exact_mut(size)) {
+                let arguments: Cells<S, T> = lanes.load_many(group);
+                let result = kernel.formula(Dual::variable(arguments));
+                result.value.store(group);
+                result.slope.store(slopes);
             }
         },
     );

@@ -55,7 +55,7 @@ fn a_lift_gives_the_double_differences_of_its_kernel() {
         let spans = |path| vec![Span { path, first: 0, scale: 1.0 }; width];
         let lift = state.lift(&[&paths], false).unwrap();
         let mut found: Vec<f64> = Vec::new();
-        Strips::new(&lift, level).for_each(&spans(0), 8, &spans(1), 0..6, &mut |strip| {
+        Strips::new(&lift, level).for_each(&spans(0), 8, &spans(1), 0..6, None, &mut |strip| {
             (0..strip.rows).for_each(|row| found.extend(strip.row(row).iter().step_by(width)));
         });
         assert_eq!(found.len(), 8 * 6);

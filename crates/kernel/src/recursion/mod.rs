@@ -13,7 +13,7 @@ pub(crate) use levels::Levels;
 pub(crate) use trapezoid::Trapezoid;
 
 use sigmoments_run::limits::MAX_DEPTH;
-use sigmoments_simd::{Level, Real};
+use sigmoments_simd::{Buffer, Level, Real};
 use sigmoments_state::Strip;
 
 pub(crate) trait Recursion<T>: Sync {
@@ -27,6 +27,28 @@ pub(crate) trait Recursion<T>: Sync {
     fn advance(&self, level: Level, strip: Strip<'_, T>, rows: &mut [T], columns: &mut [T]);
     /// Reads a pair's results from its final carries.
     fn finish(&self, edges: Edges<'_, T>, out: &mut [f64]);
+}
+
+/// A recursion with an adjoint. Its outputs are linear in the sum of the rows' final carries.
+pub(crate) trait Reversible<T>: Recursion<T> {
+    /// Whether [`retreat`](Self::retreat) undoes a strip, from the carries after it. Otherwise it
+    /// does the strip again, from the carries before it.
+    fn undoes(&self) -> bool;
+    /// Writes the adjoint of each row's final carry, given the `cotangents` of the outputs.
+    fn seed(&self, cotangents: &[f64], row: &mut [f64]);
+    /// Takes the adjoints back across a strip.
+    fn retreat(&self, level: Level, retreat: Retreat<'_, T>);
+}
+
+/// What is needed to go back across a strip. Pairs hold the rows' values, and then the columns'.
+pub(crate) struct Retreat<'a, T> {
+    pub strip: Strip<'a, T>,
+    pub carries: [&'a mut [T]; 2],
+    /// Laid out as the carries.
+    pub adjoints: [&'a mut [T]; 2],
+    /// The place for the strip's cotangents, row after row.
+    pub out: &'a mut [T],
+    pub scratch: &'a mut Buffer<T>,
 }
 
 /// One lane of the carries along the right and bottom edges of a grid.

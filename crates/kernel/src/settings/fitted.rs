@@ -3,7 +3,7 @@
 use super::checked::{Lifting, StateChoice};
 use super::{Approximation, KernelSettings};
 use crate::{
-    Error, FlatKernel, LowRankKernel, Pairs, PathKernel, SignatureKernel, UntruncatedKernel,
+    BranchedKernel, Differentiable, Error, FlatKernel, Gradient, LowRankKernel, Objective, Pairs, PathKernel, SignatureKernel, UntruncatedKernel,
 };
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
@@ -102,56 +102,122 @@ impl FittedKernel {
         &self.settings
     }
 
-    fn build<T: Real>(&self) -> Result<Box<dyn PathKernel<Batch<T>>>, Error> {
+    /// The same kernel, with the same landmarks if it has any, at another γ.
+    pub fn with_gamma(&self, gamma: f64) -> Result<Self, Error> {
+        let settings = KernelSettings { gamma: Some(gamma), ..self.settings.clone() };
+        Stored { settings, channels: self.channels, landmarks: self.landmarks.clone() }.try_into()
+    }
+
+    fn build(&self) -> Result<Built, Error> {
         let KernelSettings { basepoint, seed, .. } = self.settings;
         let state = self.state;
         let normalization = self.settings.normalize.then(Normalization::default);
         Ok(match self.lifting {
-            Lifting::Flat => Box::new(FlatKernel(state)),
+            Lifting::Flat => Built::Flat(FlatKernel(state)),
             Lifting::Signature { depth, order } => {
                 let kernel = SignatureKernel::new(state, depth)?.with_order(order)?;
-                Box::new(kernel.with_normalization(normalization).with_basepoint(basepoint))
+                Built::Signature(kernel.with_normalization(normalization).with_basepoint(basepoint))
             }
             Lifting::Untruncated { tolerance } => {
                 let kernel = UntruncatedKernel::new(state, tolerance)?;
-                Box::new(kernel.with_normalization(normalization).with_basepoint(basepoint))
+                Built::Untruncated(kernel.with_normalization(normalization).with_basepoint(basepoint))
             }
             Lifting::Branched { depth, grid } => {
                 let kernel = grid.kernel(state, depth)?;
-                Box::new(kernel.with_normalization(normalization).with_basepoint(basepoint))
+                Built::Branched(kernel.with_normalization(normalization).with_basepoint(basepoint))
             }
             Lifting::LowRank { depth, order, rank, approximation } => {
                 let kernel = match approximation {
                     None => LowRankKernel::linear(self.channels, depth, rank, seed)?,
-                    Some(Approximation::Nystrom) => LowRankKernel::new(
-                        Nystrom::new(state, &self.landmarks)?,
-                        depth,
-                        rank,
-                        seed,
-                    )?,
+                    Some(Approximation::Nystrom) => {
+                        LowRankKernel::new(Nystrom::new(state, &self.landmarks)?, depth, rank, seed)?
+                    }
                     Some(Approximation::Fourier) => {
-                        let map =
-                            Fourier::new(state, self.channels, rank.min(STATE_FEATURES), seed)?;
+                        let map = Fourier::new(state, self.channels, rank.min(STATE_FEATURES), seed)?;
                         LowRankKernel::new(map, depth, rank, seed)?
                     }
                 };
                 let kernel = kernel.with_order(order)?;
-                Box::new(kernel.with_normalization(normalization).with_basepoint(basepoint))
+                Built::LowRank(kernel.with_normalization(normalization).with_basepoint(basepoint))
             }
         })
+    }
+
+    fn transformed<T: Real>(&self, samples: &[&Batch<T>]) -> Result<Vec<Batch<T>>, Error> {
+        samples.iter().map(|sample| Ok(self.settings.transforms().apply(sample)?)).collect()
+    }
+}
+
+/// The kernel behind the transforms. Behind one trait object, every program would compile the gradients.
+enum Built {
+    Flat(FlatKernel<State>),
+    Signature(SignatureKernel<State>),
+    Untruncated(UntruncatedKernel<State>),
+    Branched(BranchedKernel<State>),
+    LowRank(LowRankKernel),
+}
+
+impl Built {
+    fn forward<T: Real>(&self) -> &dyn PathKernel<Batch<T>> {
+        match self {
+            Self::Flat(kernel) => kernel,
+            Self::Signature(kernel) => kernel,
+            Self::Untruncated(kernel) => kernel,
+            Self::Branched(kernel) => kernel,
+            Self::LowRank(kernel) => kernel,
+        }
+    }
+
+    fn differentiable<T: Real>(&self) -> &dyn Differentiable<T> {
+        match self {
+            Self::Flat(kernel) => kernel,
+            Self::Signature(kernel) => kernel,
+            Self::Untruncated(kernel) => kernel,
+            Self::Branched(kernel) => kernel,
+            Self::LowRank(kernel) => kernel,
+        }
+    }
+}
+
+/// Whether `f64` may succeed where `T` failed. What cancels too much for `f32` mostly has digits
+/// enough in `f64`.
+fn needs_more_digits<T>(error: &Error) -> bool {
+    matches!(error, Error::Rounding(_) | Error::Accuracy(..)) && size_of::<T>() < size_of::<f64>()
+}
+
+fn widened<T: Real>(samples: &[Batch<T>]) -> Result<Vec<Batch>, Error> {
+    samples.iter().map(|sample| Ok(sample.cast()?)).collect()
+}
+
+impl<T: Real> Differentiable<T> for FittedKernel {
+    fn differentiate(&self, objective: &Objective<'_, T>, run: Run<'_>) -> Result<Gradient<T>, Error> {
+        let samples = self.transformed(&objective.samples)?;
+        let kernel = self.build()?;
+        let inner = objective.among(&samples);
+        let mut gradient = match kernel.differentiable().differentiate(&inner, run) {
+            Err(error) if needs_more_digits::<T>(&error) => {
+                let samples = widened(&samples)?;
+                let wide = kernel.differentiable().differentiate(&objective.among(&samples), run)?;
+                inner.finish(wide.value, vec![wide.x, wide.y], wide.log_gamma)?
+            }
+            outcome => outcome?,
+        };
+        for (own, sample) in [&mut gradient.x, &mut gradient.y].into_iter().zip(&objective.samples) {
+            if !own.is_empty() {
+                *own = self.settings.transforms().pull_back(sample, std::mem::take(own))?;
+            }
+        }
+        Ok(gradient)
     }
 }
 
 impl<T: Real> PathKernel<Batch<T>> for FittedKernel {
     fn evaluate(&self, pairs: Pairs<'_, Batch<T>>, run: Run<'_>) -> Result<DMatrix<T>, Error> {
-        let transformed =
-            pairs.samples().into_iter().map(|sample| self.settings.transforms().apply(sample));
-        let samples = transformed.collect::<Result<Vec<_>, _>>()?;
-        match self.build()?.evaluate(pairs.among(&samples), run) {
-            // What cancels too much for `f32` mostly has digits enough in `f64`.
-            Err(Error::Rounding(_) | Error::Accuracy(..)) if size_of::<T>() < size_of::<f64>() => {
-                let widened = samples.iter().map(Batch::cast).collect::<Result<Vec<Batch>, _>>()?;
-                let gram = self.build()?.evaluate(pairs.among(&widened), run)?.map(T::of);
+        let samples = self.transformed(&pairs.samples())?;
+        let kernel = self.build()?;
+        match kernel.forward().evaluate(pairs.among(&samples), run) {
+            Err(error) if needs_more_digits::<T>(&error) => {
+                let gram = kernel.forward().evaluate(pairs.among(&widened(&samples)?), run)?.map(T::of);
                 match gram.iter().position(|value| !value.is_finite()) {
                     Some(place) => {
                         Err(Error::NotFinite(place % gram.nrows(), place / gram.nrows()))
@@ -167,10 +233,10 @@ impl<T: Real> PathKernel<Batch<T>> for FittedKernel {
         if !matches!(self.lifting, Lifting::LowRank { .. }) {
             return Ok(None);
         }
-        self.build()?.features(&self.settings.transforms().apply(paths)?, run)
+        self.build()?.forward().features(&self.settings.transforms().apply(paths)?, run)
     }
 
     fn range(&self) -> Option<[f64; 2]> {
-        self.build::<T>().ok()?.range()
+        self.build().ok()?.forward::<T>().range()
     }
 }

@@ -4,13 +4,17 @@
 //! grid, in [`bands`].
 
 mod bands;
+mod reverse;
+
+pub(crate) use reverse::Sums;
 
 use crate::Error;
-use crate::layout::{Layout, Pair};
+use crate::layout::Pair;
 use crate::recursion::{Edges, Recursion};
 use sigmoments_run::{Run, Stage};
 use sigmoments_simd::{Buffer, Level, Real};
-use sigmoments_state::{Lift, Span, Strip, Strips};
+use sigmoments_state::{Lift, Record, Span, Strip, Strips};
+use std::ops::Range;
 
 /// The most columns in a block, which with its carries then stays in the first-level cache.
 const BLOCK: usize = 63;
@@ -54,14 +58,18 @@ impl<T> Worker<'_, T> {
 }
 
 impl<'a, T: Real> Sweep<'a, T> {
-    pub fn new(lift: &'a Lift<'a, T>, layout: Layout, run: Run<'a>) -> Self {
-        let cells = layout.total(|path| lift.steps()[path] as f64);
+    /// Prepares for about this many `cells` in all.
+    pub fn new(lift: &'a Lift<'a, T>, cells: f64, run: Run<'a>) -> Self {
         let stage = run.stage("Gram matrix", cells as usize);
-        Self { lift, scales: vec![1.0; layout.paths()], level: Level::current(), stage }
+        Self { lift, scales: vec![1.0; lift.steps().len()], level: Level::current(), stage }
     }
 
     pub fn cells(&self, pair: &Pair) -> usize {
         self.lift.steps()[pair.x] * self.lift.steps()[pair.y]
+    }
+
+    fn all_cells(&self, pairs: &[Pair]) -> usize {
+        pairs.iter().map(|pair| self.cells(pair)).sum()
     }
 
     /// The steps of the smallest grid that holds each of `pairs`.
@@ -125,51 +133,66 @@ impl<'a, T: Real> Job<'a, T> {
         worker.columns.zeroed(size[1] * self.carry_sizes()[1] * self.width());
     }
 
+    /// Even blocks of the `columns`, each with a multiple of four points.
+    fn blocks(self, columns: usize) -> impl DoubleEndedIterator<Item = Range<usize>> + ExactSizeIterator {
+        let blocks = columns.div_ceil((BLOCK / self.refinement).max(3)).max(1);
+        let block = (columns.div_ceil(blocks) + 1).next_multiple_of(4) - 1;
+        (0..columns).step_by(block).map(move |first| first..columns.min(first + block))
+    }
+
     /// Takes the worker's carries across a grid of `size` steps, one block of columns after another.
     fn cross(self, worker: &mut Worker<'_, T>, size: [usize; 2]) -> Result<(), Error> {
-        let level = self.sweep.level;
-        let width = self.width();
-        let refinement = self.refinement;
-        let [row_carry, column_carry] = self.carry_sizes().map(|size| size * width);
-        // Even blocks, each with a multiple of four points.
-        let blocks = size[1].div_ceil((BLOCK / refinement).max(3)).max(1);
-        let block = (size[1].div_ceil(blocks) + 1).next_multiple_of(4) - 1;
-        for first in (0..size[1]).step_by(block) {
-            let steps = first..size[1].min(first + block);
-            let columns = &mut worker.columns[steps.start * column_carry..steps.end * column_carry];
-            let mut rows = &mut *worker.rows;
-            let refined = &mut worker.refined;
-            worker.strips.for_each(
-                &worker.spans[0],
-                size[0],
-                &worker.spans[1],
-                steps,
-                &mut |strip| {
-                    let rows = rows.split_off_mut(..strip.rows * row_carry).unwrap_or_default();
-                    if refinement == 1 {
-                        return self.recursion.advance(level, strip, rows, columns);
-                    }
-                    for (index, rows) in rows.chunks_exact_mut(row_carry).enumerate() {
-                        let values = refined.resize(strip.row_len * refinement);
-                        let cells = strip
-                            .row(index)
-                            .chunks_exact(width)
-                            .flat_map(|cell| std::iter::repeat_n(cell, refinement));
-                        values
-                            .chunks_exact_mut(width)
-                            .zip(cells)
-                            .for_each(|(copy, cell)| copy.copy_from_slice(cell));
-                        let strip =
-                            Strip { values, stride: 0, rows: refinement, row_len: values.len() };
-                        self.recursion.advance(level, strip, rows, columns);
-                    }
-                },
-            );
-            if first > 0 {
-                self.sweep.stage.advance(0)?;
-            }
+        self.blocks(size[1]).try_for_each(|steps| self.cross_block(worker, size[0], steps, None, None))
+    }
+
+    /// Takes the carries across one block. For going back, `record` keeps the block, and
+    /// `checkpoints` the columns' carries before each advance.
+    fn cross_block(
+        self,
+        worker: &mut Worker<'_, T>,
+        row_steps: usize,
+        steps: Range<usize>,
+        record: Option<&mut Record<T>>,
+        mut checkpoints: Option<&mut Vec<T>>,
+    ) -> Result<(), Error> {
+        if steps.start > 0 {
+            self.sweep.stage.advance(0)?;
         }
+        let [row_carry, column_carry] = self.carry_sizes().map(|size| size * self.width());
+        let columns = &mut worker.columns[steps.start * column_carry..steps.end * column_carry];
+        let mut rows = &mut *worker.rows;
+        let mut visit = |strip: Strip<'_, T>| {
+            for part in self.parts(strip.rows) {
+                let rows = rows.split_off_mut(..part.len() * row_carry).unwrap_or_default();
+                if let Some(checkpoints) = &mut checkpoints {
+                    checkpoints.extend_from_slice(columns);
+                }
+                let strip = self.refined(strip, part, &mut worker.refined);
+                self.recursion.advance(self.sweep.level, strip, rows, columns);
+            }
+        };
+        let [of_rows, of_columns] = &worker.spans;
+        worker.strips.for_each(of_rows, row_steps, of_columns, steps, record, &mut visit);
         Ok(())
+    }
+
+    /// The rows of a strip that the recursion takes at a time: all, or one if they are refined.
+    fn parts(self, rows: usize) -> impl DoubleEndedIterator<Item = Range<usize>> {
+        let together = if self.refinement == 1 { rows.max(1) } else { 1 };
+        (0..rows).step_by(together).map(move |first| first..first + together)
+    }
+
+    /// One of the [`parts`](Self::parts) of a strip, with each cell cut into equal ones.
+    fn refined<'s>(self, strip: Strip<'s, T>, part: Range<usize>, room: &'s mut Buffer<T>) -> Strip<'s, T> {
+        if self.refinement == 1 {
+            return strip;
+        }
+        let width = self.width();
+        let values = room.resize(strip.row_len * self.refinement);
+        let cells = strip.row(part.start).chunks_exact(width);
+        let cells = cells.flat_map(|cell| std::iter::repeat_n(cell, self.refinement));
+        values.chunks_exact_mut(width).zip(cells).for_each(|(copy, cell)| copy.copy_from_slice(cell));
+        Strip { values, stride: 0, rows: self.refinement, row_len: values.len() }
     }
 
     /// Reads the results of each of `width` lanes from the final carries of the rows and columns.
@@ -183,14 +206,30 @@ impl<'a, T: Real> Job<'a, T> {
         }
     }
 
+    /// The cost of crossing all of `pairs`, and how many of them make a task.
+    fn share_out(self, pairs: &[Pair]) -> (f64, usize) {
+        let cost = (self.sweep.all_cells(pairs) + 10 * pairs.len()) as f64 * self.cell_cost();
+        let per_task = (TASK_COST / cost * pairs.len() as f64) as usize;
+        (cost, per_task.max(1).next_multiple_of(self.width()))
+    }
+
+    /// Puts one of `pairs` in each lane, with zero carries, and returns the size of their grid.
+    fn load(self, worker: &mut Worker<'_, T>, pairs: &[Pair]) -> [usize; 2] {
+        let size = self.sweep.enclosing(pairs);
+        self.begin(worker, size);
+        // Spare lanes repeat the last pair.
+        worker.aim(self.width(), |lane| {
+            let pair = pairs[lane.min(pairs.len() - 1)];
+            [self.span(pair.x, 0), self.span(pair.y, 0)]
+        });
+        size
+    }
+
     fn by_pairs(self, pairs: &[Pair], out: &mut [f64]) -> Result<(), Error> {
         let sweep = self.sweep;
         let width = self.width();
         let outputs = self.recursion.outputs();
-        let cells = |pairs: &[Pair]| pairs.iter().map(|pair| sweep.cells(pair)).sum::<usize>();
-        let cost = (cells(pairs) + 10 * pairs.len()) as f64 * self.cell_cost();
-        let per_task =
-            ((TASK_COST / cost * pairs.len() as f64) as usize).max(1).next_multiple_of(width);
+        let (cost, per_task) = self.share_out(pairs);
         let tasks = pairs.chunks(per_task).zip(out.chunks_mut(per_task * outputs));
         sweep.stage.share(
             cost,
@@ -198,17 +237,11 @@ impl<'a, T: Real> Job<'a, T> {
             || self.worker(),
             |worker, (pairs, out)| {
                 for (pairs, out) in pairs.chunks(width).zip(out.chunks_mut(width * outputs)) {
-                    let size = sweep.enclosing(pairs);
-                    self.begin(worker, size);
-                    // Spare lanes repeat the last pair.
-                    worker.aim(width, |lane| {
-                        let pair = pairs[lane.min(pairs.len() - 1)];
-                        [self.span(pair.x, 0), self.span(pair.y, 0)]
-                    });
+                    let size = self.load(worker, pairs);
                     self.cross(worker, size)?;
                     self.finish([&worker.rows, &worker.columns], width, out);
                 }
-                Ok(sweep.stage.advance(cells(pairs))?)
+                Ok(sweep.stage.advance(sweep.all_cells(pairs))?)
             },
         )
     }

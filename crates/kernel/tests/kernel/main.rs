@@ -1,6 +1,7 @@
 //! Kernels against reference values, explicit tensors, naive loops and closed forms.
 
 mod awkward;
+mod gradients;
 mod low_rank;
 mod naive;
 mod reference;

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -127,6 +128,29 @@ def sliding_signature(
     if len(set(counts)) > 1:
         return np.split(rows, np.cumsum(counts[:-1]))
     return rows if single else rows.reshape(len(counts), counts[0], -1)
+
+
+@checked
+def signature_coefficients(x: Any, words: Sequence[Sequence[int]], **transforms: Any) -> Array:
+    """The signature's coefficient of each word, without the rest of the tensor.
+
+    A word lists channels, counted from 0: ``(0, 1)`` is the integral of channel 0 against channel 1.
+    """
+    paths, single = _paths(x, 1, transforms)
+    rows = _native.Words(paths.channels(), words).coefficients(paths)
+    return rows[0] if single else rows
+
+
+@checked
+def join_signatures(first: Any, second: Any, channels: int, depth: int) -> Array:
+    """The signature of one path followed by another, from theirs. Leading axes are broadcast."""
+    factors = [floats(first), floats(second)]
+    for factor in factors:
+        _rows(factor, _native.signature_size(channels, depth))
+    dtype = np.result_type(*factors)
+    factors = [factor.astype(dtype, copy=False) for factor in np.broadcast_arrays(*factors)]
+    [joined] = _native.join(channels, depth, [factor.ravel() for factor in factors])
+    return joined.reshape(factors[0].shape)
 
 
 @checked

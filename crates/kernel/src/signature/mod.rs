@@ -1,5 +1,7 @@
 //! The truncated signature kernel.
 
+mod gradient;
+
 use crate::layout::{Layout, Pair};
 use crate::path_kernel::normalized_range;
 use crate::product::inner_products;
@@ -10,7 +12,7 @@ use nalgebra::DMatrix;
 use sigmoments_normalization::{Normalization, shrink_for};
 use sigmoments_path::Batch;
 use sigmoments_run::{Run, limits, require_count};
-use sigmoments_signature::Scheme;
+use sigmoments_signature::{Rows, Scheme};
 use sigmoments_simd::Real;
 use sigmoments_state::{Lift, Liftable, Paths};
 use sigmoments_tensor::Shape;
@@ -107,28 +109,52 @@ impl Truncation {
         by_level: bool,
         run: Run<'_>,
     ) -> Result<Vec<DMatrix<T>>, Error> {
-        let Some(samples) = lift.linear() else {
-            return self.by_recursion(lift, layout, by_level, run);
-        };
+        self.by_best_route(
+            lift,
+            |weight| layout.total(weight),
+            |samples| self.explicitly(samples, layout, by_level, run),
+            || self.by_recursion(lift, layout, by_level, run),
+        )
+    }
+
+    /// Under the linear kernel, chooses between signatures and the recursion. `total` sums the
+    /// product of two paths' weights over the pairs to be evaluated.
+    fn by_best_route<T: Real, R>(
+        &self,
+        lift: &Lift<'_, T>,
+        total: impl Fn(&dyn Fn(usize) -> f64) -> f64,
+        explicitly: impl FnOnce(&[Batch<T>]) -> Result<R, Error>,
+        by_recursion: impl FnOnce() -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let Some(samples) = lift.linear() else { return by_recursion() };
         let size = Shape::count(samples[0].channels(), self.depth);
         let steps = lift.steps();
-        let explicit_cost = size
-            * (steps.iter().map(|steps| steps + 8).sum::<usize>() as f64 + layout.total(|_| 1.0));
-        let recursion_cost = layout.total(|path| steps[path] as f64 + 1.0)
+        let explicit_cost =
+            size * (steps.iter().map(|steps| steps + 8).sum::<usize>() as f64 + total(&|_| 1.0));
+        let recursion_cost = total(&|path| steps[path] as f64 + 1.0)
             * 2.0
             * (lift.cell_cost() + self.recursion().cost());
         if explicit_cost <= recursion_cost && size * steps.len() as f64 <= EXPLICIT_VALUES {
-            return self.explicitly(samples, layout, by_level, run);
+            return explicitly(samples);
         }
-        match self.by_recursion(lift, layout, by_level, run) {
+        match by_recursion() {
             // Signatures cancel before they are squared, which keeps twice the digits.
             Err(Error::Rounding(_))
                 if size * (steps.len() * size_of::<T>()) as f64 <= limits::MAX_BYTES =>
             {
-                self.explicitly(samples, layout, by_level, run)
+                explicitly(samples)
             }
             outcome => outcome,
         }
+    }
+
+    fn signatures<T: Real>(&self, samples: &[Batch<T>], run: Run<'_>) -> Result<(Scheme, Vec<Rows<T>>), Error> {
+        let scheme = Scheme::new(samples[0].channels(), self.depth)?.with_order(self.order)?;
+        let signatures = samples.iter().map(|sample| match &self.normalization {
+            Some(normalization) => scheme.normalized_signatures(sample, normalization, run),
+            None => scheme.signatures(sample, run),
+        });
+        Ok((scheme, signatures.collect::<Result<_, _>>()?))
     }
 
     fn explicitly<T: Real>(
@@ -138,14 +164,9 @@ impl Truncation {
         by_level: bool,
         run: Run<'_>,
     ) -> Result<Vec<DMatrix<T>>, Error> {
-        let scheme = Scheme::new(samples[0].channels(), self.depth)?.with_order(self.order)?;
-        let signatures = samples.iter().map(|sample| match &self.normalization {
-            Some(normalization) => scheme.normalized_signatures(sample, normalization, run),
-            None => scheme.signatures(sample, run),
-        });
-        let signatures = signatures.collect::<Result<Vec<_>, _>>()?;
-        let (shape, tables): (_, Vec<_>) =
-            (scheme.shape(), signatures.iter().map(|rows| rows.as_slice()).collect());
+        let (scheme, signatures) = self.signatures(samples, run)?;
+        let shape = scheme.shape();
+        let tables: Vec<_> = signatures.iter().map(Rows::as_slice).collect();
         let product = |columns| inner_products(layout, &tables, shape.size(), columns, run);
         if by_level {
             (1..=self.depth).map(|level| product(shape.level(level))).collect()
@@ -161,23 +182,35 @@ impl Truncation {
         by_level: bool,
         run: Run<'_>,
     ) -> Result<Vec<DMatrix<T>>, Error> {
-        let mut sweep = Sweep::new(lift, layout, run);
-        sweep.scales =
-            lift.radii().iter().map(|&radius| shrink_for::<T>(radius, self.depth)).collect();
+        let sweep = self.shrunken(lift, layout.cells(lift.steps()), run);
         let dilations = self.dilations(&sweep)?;
         layout.assemble(lift.steps(), if by_level { self.depth } else { 1 }, |pairs| {
             let mut levels = sweep.solve(&self.recursion(), 1, pairs)?;
-            for (pair, levels) in pairs.iter().zip(levels.chunks_exact_mut(self.depth)) {
-                // Factor by factor, since a power of the dilations alone may overflow.
-                for first in 0..self.depth {
-                    levels[first..]
-                        .iter_mut()
-                        .for_each(|level| *level = *level * dilations[pair.x] * dilations[pair.y]);
-                }
+            if !by_level {
+                return Ok(self.kernels(pairs, levels, &dilations));
             }
-            let sum = |levels: &[f64]| 1.0 + levels.iter().sum::<f64>();
-            Ok(if by_level { levels } else { levels.chunks_exact(self.depth).map(sum).collect() })
+            for (pair, levels) in pairs.iter().zip(levels.chunks_exact_mut(self.depth)) {
+                dilate(levels, *pair, &dilations);
+            }
+            Ok(levels)
         })
+    }
+
+    /// A sweep whose paths are scaled so that no level overflows.
+    fn shrunken<'a, T: Real>(&self, lift: &'a Lift<'a, T>, cells: f64, run: Run<'a>) -> Sweep<'a, T> {
+        let mut sweep = Sweep::new(lift, cells, run);
+        sweep.scales =
+            lift.radii().iter().map(|&radius| shrink_for::<T>(radius, self.depth)).collect();
+        sweep
+    }
+
+    /// Each pair's kernel, from the `levels` of the shrunken paths.
+    fn kernels(&self, pairs: &[Pair], mut levels: Vec<f64>, dilations: &[f64]) -> Vec<f64> {
+        let kernel = |(pair, levels): (&Pair, &mut [f64])| {
+            dilate(levels, *pair, dilations);
+            1.0 + levels.iter().sum::<f64>()
+        };
+        pairs.iter().zip(levels.chunks_exact_mut(self.depth)).map(kernel).collect()
     }
 
     /// What each shrunken path is still to be dilated by, once rounding is known to be harmless.
@@ -206,10 +239,8 @@ impl Truncation {
                 return Err(Error::NotFinite(path, path));
             }
             if let Some(normalization) = &self.normalization {
-                // A negative norm is rounding. It is dropped here, and counted against the tolerance below.
-                let norms: Vec<f64> =
-                    [1.0].iter().chain(levels).map(|norm| norm.max(0.0)).collect();
-                dilations[path] = normalization.dilation_after(sweep.scales[path], &norms)?;
+                // What is dropped from a negative norm is counted against the tolerance below.
+                dilations[path] = normalization.dilation_after(sweep.scales[path], &norms(levels))?;
             }
             let dilated = |part: fn(f64) -> f64| {
                 levels
@@ -224,5 +255,20 @@ impl Truncation {
             }
         }
         Ok(dilations)
+    }
+}
+
+/// The squared norms from level 0, given a path's `levels` with itself. A negative one is rounding.
+fn norms(levels: &[f64]) -> Vec<f64> {
+    [1.0].iter().chain(levels).map(|norm| norm.max(0.0)).collect()
+}
+
+/// Multiplies level m, from 1, by the m-th power of the pair's dilations.
+fn dilate(levels: &mut [f64], pair: Pair, dilations: &[f64]) {
+    // Factor by factor, since a power of the dilations alone may overflow.
+    for first in 0..levels.len() {
+        for level in &mut levels[first..] {
+            *level = *level * dilations[pair.x] * dilations[pair.y];
+        }
     }
 }

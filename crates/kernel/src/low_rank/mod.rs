@@ -5,6 +5,8 @@
 //! signs. The products of such pairings average to the inner product, and each obeys the signature's
 //! own recursion with numbers in place of tensors.
 
+mod gradient;
+
 use crate::layout::Layout;
 use crate::path_kernel::normalized_range;
 use crate::product::inner_products;
@@ -16,6 +18,7 @@ use sigmoments_path::{Batch, Path};
 use sigmoments_run::{Run, limits, require_count, stream};
 use sigmoments_simd::{Isa, Lanes, Level, Real, Task};
 use sigmoments_state::FeatureMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// How many points are mapped at a time.
@@ -115,6 +118,30 @@ impl LowRankKernel {
 
     /// Every path's features, row after row.
     fn rows(&self, batch: &Batch, run: Run<'_>) -> Result<Vec<f64>, Error> {
+        let mut rows = self.shrunken_rows(batch, run)?;
+        self.normalize(&mut rows, run)?;
+        Ok(rows)
+    }
+
+    /// Where each level lies in a row.
+    fn levels(&self) -> Vec<Range<usize>> {
+        let level = |m: usize| (m * self.rank + 1).saturating_sub(self.rank)..m * self.rank + 1;
+        (0..=self.depth).map(level).collect()
+    }
+
+    /// Turns [`shrunken_rows`](Self::shrunken_rows) into features.
+    fn normalize(&self, rows: &mut [f64], run: Run<'_>) -> Result<(), Error> {
+        let Some(normalization) = &self.normalization else { return Ok(()) };
+        let levels = self.levels();
+        run.fill_rows("normalizing", rows, self.dimension(), 4.0 * self.dimension() as f64, |_, row| {
+            let shrink = std::mem::replace(&mut row[0], 1.0);
+            Ok(normalization.apply_to_levels(shrink, &levels, row)?)
+        })
+    }
+
+    /// The unnormalized features of each path, scaled so that they do not overflow. The factor on
+    /// the path stands in place of the leading 1. It is 1 if there is no normalization.
+    fn shrunken_rows(&self, batch: &Batch, run: Run<'_>) -> Result<Vec<f64>, Error> {
         if batch.channels() != self.channels {
             return Err(sigmoments_path::Error::Channels(self.channels, batch.channels()).into());
         }
@@ -127,24 +154,28 @@ impl LowRankKernel {
                 "lower the rank"
             )?
         ];
-        let levels: Vec<_> = (0..=self.depth)
-            .map(|m| (m * self.rank + 1).saturating_sub(self.rank)..m * self.rank + 1)
-            .collect();
-        let cost = (batch.points() / batch.len() * self.signs.len()) as f64;
-        run.fill_rows("low-rank features", &mut rows, self.dimension(), cost, |index, row| {
-            let shrink = self.write_features(batch.path(index), row);
-            if !row.iter().all(|value| value.is_finite()) {
-                return Err(Error::NotFinite(index, index));
-            }
-            self.normalization.as_ref().map_or(Ok(()), |normalization| {
-                Ok(normalization.apply_to_levels(shrink, &levels, row)?)
-            })
+        run.fill_rows("low-rank features", &mut rows, self.dimension(), self.path_cost(batch), |index, row| {
+            self.write_features(batch.path(index), row);
+            let is_finite = row.iter().all(|value| value.is_finite());
+            if is_finite { Ok(()) } else { Err(Error::NotFinite(index, index)) }
         })?;
         Ok(rows)
     }
 
-    /// Writes the unnormalized features of `path` scaled by the returned factor.
-    fn write_features(&self, path: Path<'_>, row: &mut [f64]) -> f64 {
+    fn path_cost(&self, batch: &Batch) -> f64 {
+        (batch.points() / batch.len() * self.signs.len()) as f64
+    }
+
+    /// Writes the state features of `points`.
+    fn map_points(&self, points: &[f64], out: &mut [f64]) {
+        match &self.map {
+            Some(map) => map.apply(points, out),
+            None => out.copy_from_slice(points),
+        }
+    }
+
+    /// Writes one of the [`shrunken_rows`](Self::shrunken_rows).
+    fn write_features(&self, path: Path<'_>, row: &mut [f64]) {
         let dimension = self.signs.ncols();
         let block = BLOCK.min(path.len());
         let mut steps = vec![0.0; block * dimension];
@@ -155,10 +186,7 @@ impl LowRankKernel {
         for points in path.values().chunks(block * self.channels) {
             let count = points.len() / self.channels;
             let steps = &mut steps[..count * dimension];
-            match &self.map {
-                Some(map) => map.apply(points, steps),
-                None => steps.copy_from_slice(points),
-            }
+            self.map_points(points, steps);
             let previous = previous.get_or_insert_with(|| steps[..dimension].to_vec());
             for point in steps.chunks_exact_mut(dimension) {
                 point
@@ -195,8 +223,7 @@ impl LowRankKernel {
             });
         }
         row.iter_mut().for_each(|value| *value /= (self.rank as f64).sqrt());
-        row[0] = 1.0;
-        shrink
+        row[0] = shrink;
     }
 }
 

@@ -4,12 +4,28 @@
 //! Δ c[r][s]. A row's carry is the derivatives of k along its step, at the current column, and a
 //! column's likewise. The last derivative kept tells how large the first one dropped is.
 
+mod adjoint;
+
 use super::{Edges, INVERSE_FACTORIALS, Recursion, unrolled};
 use sigmoments_simd::{Isa, Lanes, Level, Number, Real, Task, Vector};
 use sigmoments_state::Strip;
 
 /// The degrees that are compiled.
 pub(crate) const DEGREES: [usize; 9] = [2, 3, 4, 5, 6, 7, 8, 11, 16];
+
+/// Evaluates `$body` with the degree as the constant `$name`.
+macro_rules! by_degree {
+    ($degree:expr, $name:ident => $body:block) => {
+        by_degree!(@among [0 1 2 3 4 5 6 7 8] $degree, $name => $body)
+    };
+    (@among [$($index:literal)*] $degree:expr, $name:ident => $body:block) => {$(
+        if $degree == DEGREES[$index] {
+            const $name: usize = DEGREES[$index];
+            return $body;
+        }
+    )*};
+}
+use by_degree;
 
 /// 1/n, for n from 1.
 const RECIPROCALS: [f64; DEGREES[DEGREES.len() - 1] + 1] = {
@@ -79,14 +95,9 @@ impl<T: Real> Recursion<T> for Goursat {
     }
 
     fn advance(&self, level: Level, strip: Strip<'_, T>, rows: &mut [T], columns: &mut [T]) {
-        macro_rules! by_degree {
-            ($($index:literal)*) => {$(
-                if self.degree == DEGREES[$index] {
-                    return level.run(Advance::<T, { DEGREES[$index] }> { strip, rows, columns });
-                }
-            )*};
-        }
-        by_degree!(0 1 2 3 4 5 6 7 8);
+        by_degree!(self.degree, DEGREE => {
+            level.run(Advance::<T, DEGREE, false> { strip, rows, columns, tape: &mut [] })
+        });
     }
 
     fn finish(&self, edges: Edges<'_, T>, out: &mut [f64]) {
@@ -129,18 +140,21 @@ impl<T: Real> Recursion<T> for Goursat {
     }
 }
 
-struct Advance<'a, T, const DEGREE: usize> {
+struct Advance<'a, T, const DEGREE: usize, const IS_TAPED: bool> {
     strip: Strip<'a, T>,
     rows: &'a mut [T],
     columns: &'a mut [T],
+    /// Receives each cell's corner, and the derivatives on its left and its top.
+    tape: &'a mut [T],
 }
 
-impl<T: Real, const DEGREE: usize> Task<T> for Advance<'_, T, DEGREE> {
+impl<T: Real, const DEGREE: usize, const IS_TAPED: bool> Task<T> for Advance<'_, T, DEGREE, IS_TAPED> {
     type Output = ();
 
     #[inline(always)]
     fn run<S: Isa>(self, lanes: Lanes<S, T>) {
         let width = lanes.width();
+        let mut tape = self.tape.chunks_exact_mut((2 * DEGREE + 1) * width);
         for (index, row) in self.rows.chunks_exact_mut((DEGREE + 2) * width).enumerate() {
             let mut left = Edge::<S, T, DEGREE>::load(lanes, row);
             let columns = self.columns.chunks_exact_mut((DEGREE + 3) * width);
@@ -157,7 +171,14 @@ impl<T: Real, const DEGREE: usize> Task<T> for Advance<'_, T, DEGREE> {
                 for s in 1..DEGREE {
                     shares[s] = shares[0] * RECIPROCALS[s + 1];
                 }
-                let top = Edge::load(lanes, carry);
+                let top = Edge::<S, T, DEGREE>::load(lanes, carry);
+                if IS_TAPED && let Some(entry) = tape.next() {
+                    corner.store(entry);
+                    for r in 0..DEGREE {
+                        left.derivatives[r].store(&mut entry[(1 + r) * width..]);
+                        top.derivatives[r].store(&mut entry[(1 + DEGREE + r) * width..]);
+                    }
+                }
                 top.opposite(&left, corner, &shares).store(lanes, carry);
                 left = left.opposite(&top, corner, &shares);
             }

@@ -1,5 +1,7 @@
 //! The branched kernel Kₘ = exp(∬ Kₘ₋₁ Δ), by the trapezoid rule.
 
+mod adjoint;
+
 use super::{Edges, Recursion};
 use sigmoments_simd::{Isa, Lanes, Level, Number, Real, Task, Vector};
 use sigmoments_state::Strip;

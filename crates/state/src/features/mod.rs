@@ -1,19 +1,18 @@
 //! Finite feature maps whose inner products approximate a state kernel.
 
+mod anchors;
+
 use crate::{Argument, Error, Number, State, StateKernel, VectorKernel};
-use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
+use anchors::{Anchors, Slope};
+use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut, Dyn, SymmetricEigen};
 use rand::RngExt;
 use rand_distr::{Gamma, StandardNormal};
 use sigmoments_path::Batch;
-use sigmoments_run::{Stream, limits, require_count, stream};
-use sigmoments_simd::{Isa, Lanes, Level, Task, Vector};
+use sigmoments_run::{Stream, require_count, stream};
+use std::sync::OnceLock;
 
 /// The most features, or landmarks, of a map.
 const MOST_FEATURES: usize = 1 << 14;
-/// How many registers of features are evaluated together.
-const GROUP: usize = 8;
-/// Rows of anchors are padded to this, which the widest group of registers divides.
-const PADDING: usize = GROUP * 8;
 
 /// An explicit map φ from vectors to vectors, with ⟨φ(x), φ(y)⟩ ≈ κ(x, y).
 pub trait FeatureMap: Send + Sync {
@@ -23,6 +22,19 @@ pub trait FeatureMap: Send + Sync {
     fn dimension(&self) -> usize;
     /// Writes the features of `points`, laid out (point, channel), to `out`, laid out (point, feature).
     fn apply(&self, points: &[f64], out: &mut [f64]);
+
+    /// Writes the gradient of ⟨`cotangents`, features⟩ by the `points` to `out`.
+    fn pull_back(&self, _points: &[f64], _cotangents: &[f64], _out: &mut [f64]) -> Result<(), Error> {
+        Err(Error::NoGradient("feature map"))
+    }
+
+    /// The derivative of ⟨`cotangents`, features⟩ by ln γ, where γ multiplies the kernel's argument.
+    /// By default the features are taken to be a fixed function of √γ times the point.
+    fn by_log_gamma(&self, points: &[f64], cotangents: &[f64]) -> Result<f64, Error> {
+        let mut gradient = vec![0.0; points.len()];
+        self.pull_back(points, cotangents, &mut gradient)?;
+        Ok(points.iter().zip(gradient).map(|(x, by_x)| x * by_x / 2.0).sum())
+    }
 }
 
 /// Random Fourier features: a sine and a cosine for each frequency drawn from κ's spectrum.
@@ -87,7 +99,12 @@ impl FeatureMap for Fourier {
     }
 
     fn apply(&self, points: &[f64], out: &mut [f64]) {
-        Level::current().run(Evaluate { anchors: &self.0, points, out });
+        self.0.evaluate(points, out);
+    }
+
+    fn pull_back(&self, points: &[f64], cotangents: &[f64], out: &mut [f64]) -> Result<(), Error> {
+        self.0.pull_back(points, cotangents, out);
+        Ok(())
     }
 }
 
@@ -95,7 +112,9 @@ impl FeatureMap for Fourier {
 #[derive(Clone, Debug)]
 pub struct Nystrom<K> {
     landmarks: Anchors<K>,
+    spectrum: Spectrum,
     whitening: DMatrix<f64>,
+    whitening_by_log_gamma: OnceLock<DMatrix<f64>>,
 }
 
 impl<K: VectorKernel> Nystrom<K> {
@@ -103,7 +122,7 @@ impl<K: VectorKernel> Nystrom<K> {
     pub fn new(kernel: K, landmarks: &[impl AsRef<[f64]>]) -> Result<Self, Error> {
         kernel.check()?;
         let point = |index: usize| landmarks[index].as_ref();
-        let whitening = whitening(landmarks.len(), |i, j| kernel.between(point(i), point(j)))?;
+        let spectrum = Spectrum::new(landmarks.len(), |i, j| kernel.between(point(i), point(j)))?;
         let mut anchors = Anchors::new(kernel, point(0).len(), landmarks.len())?;
         for index in 0..landmarks.len() {
             if point(index).len() != anchors.channels {
@@ -113,7 +132,8 @@ impl<K: VectorKernel> Nystrom<K> {
             }
             anchors.set(index, point(index), 0.0);
         }
-        Ok(Self { landmarks: anchors, whitening })
+        let whitening = spectrum.whitening();
+        Ok(Self { landmarks: anchors, spectrum, whitening, whitening_by_log_gamma: OnceLock::new() })
     }
 }
 
@@ -129,7 +149,7 @@ impl<K: VectorKernel + Send> FeatureMap for Nystrom<K> {
     fn apply(&self, points: &[f64], out: &mut [f64]) {
         let count = points.len() / self.channels();
         let mut values = vec![0.0; count * self.landmarks.count];
-        Level::current().run(Evaluate { anchors: &self.landmarks, points, out: &mut values });
+        self.landmarks.evaluate(points, &mut values);
         let values = DMatrixView::from_slice(&values, self.landmarks.count, count);
         DMatrixViewMut::from_slice(out, self.dimension(), count).gemm(
             1.0,
@@ -137,6 +157,26 @@ impl<K: VectorKernel + Send> FeatureMap for Nystrom<K> {
             &values,
             0.0,
         );
+    }
+
+    fn pull_back(&self, points: &[f64], cotangents: &[f64], out: &mut [f64]) -> Result<(), Error> {
+        let count = points.len() / self.channels();
+        let cotangents = DMatrixView::from_slice(cotangents, self.dimension(), count);
+        let of_values = self.whitening.transpose() * cotangents;
+        self.landmarks.pull_back(points, of_values.as_slice(), out);
+        Ok(())
+    }
+
+    /// The landmarks stay where they are, and the whitening follows γ.
+    fn by_log_gamma(&self, points: &[f64], cotangents: &[f64]) -> Result<f64, Error> {
+        let landmarks = &self.landmarks;
+        let slope = Slope { kernel: &landmarks.kernel, by_log: true };
+        let of_whitening = self.whitening_by_log_gamma.get_or_init(|| {
+            self.spectrum.whitening_slope(&landmarks.table(&slope, landmarks.vectors().as_slice()))
+        });
+        let of_features = of_whitening * landmarks.table(&landmarks.kernel, points)
+            + &self.whitening * landmarks.table(&slope, points);
+        Ok(of_features.iter().zip(cotangents).map(|(slope, cotangent)| slope * cotangent).sum())
     }
 }
 
@@ -148,7 +188,7 @@ pub fn nystrom_paths<K: StateKernel>(
     landmarks: &[K::State],
 ) -> Result<Batch, Error> {
     let whitening =
-        whitening(landmarks.len(), |i, j| kernel.between(&landmarks[i], &landmarks[j]))?;
+        Spectrum::new(landmarks.len(), |i, j| kernel.between(&landmarks[i], &landmarks[j]))?.whitening();
     let paths = sequences.iter().map(|states| {
         let values = DMatrix::from_fn(landmarks.len(), states.len(), |i, j| {
             kernel.between(&landmarks[i], &states[j])
@@ -158,84 +198,48 @@ pub fn nystrom_paths<K: StateKernel>(
     Ok(Batch::from_paths(whitening.nrows(), paths)?)
 }
 
-/// Λ^−½ Uᵀ for the landmarks' Gram matrix U Λ Uᵀ, with zero rows where rounding swamps Λ.
-fn whitening(count: usize, kernel: impl Fn(usize, usize) -> f64) -> Result<DMatrix<f64>, Error> {
-    require_count("the number of landmarks", count, MOST_FEATURES)?;
-    let gram = DMatrix::from_fn(count, count, kernel);
-    if !gram.iter().all(|value| value.is_finite()) {
-        return Err(Error::NotFinite);
-    }
-    let eigen = gram.symmetric_eigen();
-    let floor = eigen.eigenvalues.max() * 1e-10;
-    let weights = eigen
-        .eigenvalues
-        .map(|value| if value > floor && value > 0.0 { value.sqrt().recip() } else { 0.0 });
-    Ok(DMatrix::from_fn(count, count, |i, j| weights[i] * eigen.eigenvectors[(j, i)]))
-}
-
-/// Fixed vectors that points are compared with, one to a lane.
+/// The landmarks' Gram matrix, as U Λ Uᵀ.
 #[derive(Clone, Debug)]
-struct Anchors<K> {
-    kernel: K,
-    channels: usize,
-    count: usize,
-    /// A padded row of offsets to the kernel's argument, then one row for each channel.
-    values: Vec<f64>,
-}
+struct Spectrum(SymmetricEigen<f64, Dyn>);
 
-impl<K> Anchors<K> {
-    fn new(kernel: K, channels: usize, count: usize) -> Result<Self, Error> {
-        require_count("the number of channels", channels, limits::MAX_CHANNELS)?;
-        let size = ((channels + 1) * count.next_multiple_of(PADDING)) as f64;
-        let size = limits::fit::<f64>(
-            size,
-            || format!("{count} features of {channels} channels"),
-            "lower the rank",
-        )?;
-        Ok(Self { kernel, channels, count, values: vec![0.0; size] })
-    }
+impl Spectrum {
+    /// Below this share of the largest eigenvalue, rounding swamps one.
+    const FLOOR: f64 = 1e-10;
 
-    fn set(&mut self, index: usize, vector: &[f64], offset: f64) {
-        let column = self.values[index..].iter_mut().step_by(self.count.next_multiple_of(PADDING));
-        column.zip([offset].iter().chain(vector)).for_each(|(place, &value)| *place = value);
-    }
-}
-
-struct Evaluate<'a, K> {
-    anchors: &'a Anchors<K>,
-    points: &'a [f64],
-    out: &'a mut [f64],
-}
-
-impl<K: VectorKernel> Task<f64> for Evaluate<'_, K> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Isa>(self, lanes: Lanes<S, f64>) {
-        let &Anchors { ref kernel, channels, count, ref values } = self.anchors;
-        let argument = kernel.argument();
-        let group = GROUP * lanes.width();
-        let stride = count.next_multiple_of(PADDING);
-        let mut tail = [0.0; PADDING];
-        for (point, out) in self.points.chunks_exact(channels).zip(self.out.chunks_exact_mut(count))
-        {
-            for (index, out) in out.chunks_mut(group).enumerate() {
-                let mut sum: Vector<S, f64, GROUP> = lanes.load_many(&values[index * group..]);
-                for (row, &x) in (1..).zip(point) {
-                    sum = argument.accumulate(
-                        lanes.splat(x).repeat(),
-                        lanes.load_many(&values[row * stride + index * group..]),
-                        sum,
-                    );
-                }
-                let features = kernel.formula(sum);
-                if out.len() == group {
-                    features.store(out);
-                } else {
-                    features.store(&mut tail);
-                    out.copy_from_slice(&tail[..out.len()]);
-                }
-            }
+    fn new(count: usize, kernel: impl Fn(usize, usize) -> f64) -> Result<Self, Error> {
+        require_count("the number of landmarks", count, MOST_FEATURES)?;
+        let gram = DMatrix::from_fn(count, count, kernel);
+        if !gram.iter().all(|value| value.is_finite()) {
+            return Err(Error::NotFinite);
         }
+        Ok(Self(gram.symmetric_eigen()))
+    }
+
+    /// The diagonal of Λ^−½, with zeros below the floor.
+    fn weights(&self) -> Vec<f64> {
+        let floor = (self.0.eigenvalues.max() * Self::FLOOR).max(0.0);
+        let weight = |&value: &f64| if value > floor { value.sqrt().recip() } else { 0.0 };
+        self.0.eigenvalues.iter().map(weight).collect()
+    }
+
+    /// Λ^−½ Uᵀ.
+    fn whitening(&self) -> DMatrix<f64> {
+        let weights = self.weights();
+        let count = weights.len();
+        DMatrix::from_fn(count, count, |i, j| weights[i] * self.0.eigenvectors[(j, i)])
+    }
+
+    /// How the whitening moves as the Gram matrix does by `change`, by first-order perturbation.
+    fn whitening_slope(&self, change: &DMatrix<f64>) -> DMatrix<f64> {
+        let SymmetricEigen { eigenvalues, eigenvectors } = &self.0;
+        let weights = self.weights();
+        let rotated = eigenvectors.transpose() * change * eigenvectors;
+        // Eigenvectors whose values are equal but for rounding are taken not to mix.
+        let least_gap = eigenvalues.max() * Self::FLOOR / weights.len() as f64;
+        let mixing = rotated.map_with_location(|i, j, entry| {
+            let gap = if i == j { -2.0 * eigenvalues[i] } else { eigenvalues[i] - eigenvalues[j] };
+            if gap.abs() > least_gap { weights[i] * entry / gap } else { 0.0 }
+        });
+        mixing * eigenvectors.transpose()
     }
 }

@@ -5,9 +5,28 @@
 //! the current column's, times r! s!. Then Bₘ₊₁[r + 1][s + 1] = Δ · Bₘ[r][s]. The entries with
 //! s = 0 are the row's carry, and those with r = 0 the column's.
 
+mod adjoint;
+
 use super::{Edges, INVERSE_FACTORIALS, Recursion, unrolled};
 use sigmoments_simd::{Arithmetic, Isa, Lanes, Level, Number, Real, Task, Vector};
 use sigmoments_state::Strip;
+
+/// Calls a task's method with the depth and order as constants, if those are among the usual ones.
+/// The code is the same each time, but with sizes known to the compiler it runs from registers.
+macro_rules! by_size {
+    ($levels:expr, $task:ident.$sized:ident($lanes:ident), |$depth:ident, $order:ident| $otherwise:block) => {
+        by_size!(@among [(1 1) (2 1) (3 1) (4 1) (5 1) (6 1) (7 1) (8 1) (9 1) (10 1)
+            (2 2) (3 3) (4 2) (4 4) (5 5)] $levels, $task.$sized($lanes), |$depth, $order| $otherwise)
+    };
+    (@among [$(($d:literal $o:literal))*] $levels:expr, $task:ident.$sized:ident($lanes:ident),
+        |$depth:ident, $order:ident| $otherwise:block) => {
+        match ($levels.depth, $levels.order) {
+            $(($d, $o) => $task.$sized::<_, $d, $o>($lanes),)*
+            ($depth, $order) => $otherwise,
+        }
+    };
+}
+use by_size;
 
 /// Gives kₘ for m = 1 to `depth`.
 #[derive(Clone, Copy)]
@@ -60,29 +79,11 @@ impl<T: Real> Task<T> for Advance<'_, T> {
 
     #[inline(always)]
     fn run<S: Isa>(mut self, lanes: Lanes<S, T>) {
-        // The same code each time. With sizes known to the compiler, it runs from registers.
-        match (self.levels.depth, self.levels.order) {
-            (1, 1) => self.sized::<S, 1, 1>(lanes),
-            (2, 1) => self.sized::<S, 2, 1>(lanes),
-            (3, 1) => self.sized::<S, 3, 1>(lanes),
-            (4, 1) => self.sized::<S, 4, 1>(lanes),
-            (5, 1) => self.sized::<S, 5, 1>(lanes),
-            (6, 1) => self.sized::<S, 6, 1>(lanes),
-            (7, 1) => self.sized::<S, 7, 1>(lanes),
-            (8, 1) => self.sized::<S, 8, 1>(lanes),
-            (9, 1) => self.sized::<S, 9, 1>(lanes),
-            (10, 1) => self.sized::<S, 10, 1>(lanes),
-            (2, 2) => self.sized::<S, 2, 2>(lanes),
-            (3, 3) => self.sized::<S, 3, 3>(lanes),
-            (4, 2) => self.sized::<S, 4, 2>(lanes),
-            (4, 4) => self.sized::<S, 4, 4>(lanes),
-            (5, 5) => self.sized::<S, 5, 5>(lanes),
-            (depth, order) => {
-                let mut scratch = vec![lanes.zero(); order + depth * (order + depth)];
-                let (column, row) = scratch.split_at_mut(order);
-                self.sweep::<S, 0, 1>(lanes, Levels { depth, order }, 0, [row], column);
-            }
-        }
+        by_size!(self.levels, self.sized(lanes), |depth, order| {
+            let mut scratch = vec![lanes.zero(); order + depth * (order + depth)];
+            let (column, row) = scratch.split_at_mut(order);
+            self.sweep::<S, 0, 1>(lanes, Levels { depth, order }, 0, [row], column);
+        });
     }
 }
 
