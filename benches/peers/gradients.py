@@ -18,7 +18,13 @@ from timing import Work, agree, brownian, fastest, markdown, milliseconds, secon
 
 Function = Callable[[torch.Tensor], Any]
 
-SIGNATURES = [(128, 100, 5, 4), (1000, 100, 2, 6), (128, 256, 4, 6), (32, 1000, 10, 4), (128, 512, 8, 5)]
+SIGNATURES = [
+    (128, 100, 5, 4),
+    (1000, 100, 2, 6),
+    (128, 256, 4, 6),
+    (32, 1000, 10, 4),
+    (128, 512, 8, 5),
+]
 SMALLER = [(128, 100, 5, 4), (1000, 100, 2, 5), (64, 256, 3, 4)]
 LOSSES = [(64, 64, 3), (128, 32, 2), (32, 256, 5)]
 TOLERANCES = [0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4]
@@ -57,7 +63,7 @@ def row(name: str, own: Work, peers: dict[str, Work]) -> list[str]:
 
 
 def beside(name: str, x: torch.Tensor, own: Function, peers: dict[str, Function]) -> list[str]:
-    """A row for functions whose squared norms have one gradient, whatever their coordinates' order."""
+    """A row, once the gradients of the squared norms agree. Those ignore the order of a row."""
     first = next(iter(peers.values()))
     found, truth = [gradient(lambda x, f=f: f(x).square().sum(), x)() for f in (own, first)]  # type: ignore[misc]
     scale = truth.abs().max()
@@ -73,7 +79,9 @@ def signature_rows(only: str) -> Iterator[list[str]]:
             if only in name:
                 x = torch.tensor(brownian(shape[0], shape[1], shape[2], dtype))
                 peer = partial(theirs.sig, degree=depth, scalar_term=True, n_jobs=-1)
-                result = beside(name, x, partial(ours.signature, depth=depth), {"all threads": peer})
+                result = beside(
+                    name, x, partial(ours.signature, depth=depth), {"all threads": peer}
+                )
                 ratios.append(float(result[3][:-1]))
                 yield result
         if len(ratios) == len(SIGNATURES):
@@ -86,17 +94,21 @@ def signature_rows(only: str) -> Iterator[list[str]]:
             methods: dict[str, Function] = {}
             for method in (2, 3):
                 pysiglib.prepare_log_sig(channels, depth, method, device="cpu")
-                methods[f"method {method}"] = partial(theirs.log_sig, degree=depth, method=method, n_jobs=-1)
+                methods[f"method {method}"] = partial(
+                    theirs.log_sig, degree=depth, method=method, n_jobs=-1
+                )
             yield beside(name, x, partial(ours.log_signature, depth=depth), methods)
         if only in (name := f"Branched signature, {size}"):
             pysiglib.prepare_branched_sig(channels, depth, device="cpu")
             peer = partial(theirs.branched_sig, degree=depth, scalar_term=True, n_jobs=-1)
-            yield beside(name, x, partial(ours.branched_signature, depth=depth), {"all threads": peer})
+            yield beside(
+                name, x, partial(ours.branched_signature, depth=depth), {"all threads": peer}
+            )
 
 
 def two_samples(paths: int, points: int, channels: int) -> tuple[torch.Tensor, torch.Tensor]:
-    x, y = torch.tensor(brownian(2 * paths, points, channels)).split(paths)
-    return x, 1.2 * y
+    both = torch.tensor(brownian(2 * paths, points, channels))
+    return both[:paths], 1.2 * both[paths:]
 
 
 def untruncated(tolerance: float) -> sm.Kernel:
@@ -104,7 +116,7 @@ def untruncated(tolerance: float) -> sm.Kernel:
 
 
 def tolerance_as_accurate_as(peer: Callable[..., Any], x: torch.Tensor, y: torch.Tensor) -> float:
-    """Our loosest tolerance whose loss and gradient are no further from the truth than the peer's."""
+    """Our loosest tolerance whose loss and gradient are as near the truth as the peer's."""
 
     def outcome(loss: Callable[..., Any]) -> list[Any]:
         return [loss(x, y), gradient(partial(loss, x), y)()]
@@ -129,7 +141,9 @@ def loss_rows(only: str) -> Iterator[list[str]]:
             continue
         x, y = two_samples(*shape)
         sizes = {min(len(x), max(1, round(budget**0.5 / shape[1]))) for budget in (3e5, 3e6)}
-        peers = {f"max_batch {size}": gradient(partial(peer, x, max_batch=size), y) for size in sizes}
+        peers = {
+            f"max_batch {size}": gradient(partial(peer, x, max_batch=size), y) for size in sizes
+        }
         own = partial(ours.mmd, x, kernel=sm.Kernel(gamma=GAMMA, order=1))
         yield row(f"{name}, depth 4, order 1", gradient(own, y), peers)
         tolerance = tolerance_as_accurate_as(peer, x[:4], y[:4])
@@ -152,13 +166,25 @@ def kernel_rows(only: str) -> Iterator[list[str]]:
 
 
 def run(only: str) -> str:
-    columns = ["Forward plus backward", "Ours (ms)", "pySigLib (ms)", "Speed-up", "Its best setting"]
+    columns = [
+        "Forward plus backward",
+        "Ours (ms)",
+        "pySigLib (ms)",
+        "Speed-up",
+        "Its best setting",
+    ]
     rows = (own for part in (signature_rows, loss_rows) for own in part(only))
-    costs = ["Kernel", "MMD (ms)", "With its gradient (times)", "Gram (ms)", "With its gradient (times)"]
+    costs = [
+        "Kernel",
+        "MMD (ms)",
+        "With its gradient (times)",
+        "Gram (ms)",
+        "With its gradient (times)",
+    ]
     sections = [
         "# Gradients through PyTorch",
-        "Shapes are paths × points × channels of Brownian motion. Each time is the best of several. "
-        "The signatures' gradients are first checked against each other. The MMD's is by the second "
+        "Shapes are paths × points × channels of Brownian motion. A time is the best of a few. "
+        "The signatures' gradients are checked against each other. The MMD's is by the second "
         "sample, under a Gaussian state kernel; pySigLib's is `sig_mmd` with `dyadic_order=0`. The "
         "untruncated kernel has the loosest tolerance at which its loss and gradient on four paths "
         "a side are as accurate as pySigLib's.",

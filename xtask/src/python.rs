@@ -5,7 +5,8 @@ use anyhow::{Context, Result, ensure};
 use std::path::PathBuf;
 use std::process::Command;
 
-const PEERS: &[&str] = &["pysiglib==4.1.*", "torch", "sig-rust", "sktime", "maturin", "setuptools", "wheel"];
+const PEERS: &[&str] =
+    &["pysiglib==4.1.*", "torch", "sig-rust", "sktime", "maturin", "setuptools", "wheel"];
 const CHECKERS: &[&str] = &[
     "maturin",
     "numpy",

@@ -101,11 +101,21 @@ impl<P: Paths, K: Liftable<P>> PathKernel<P> for BranchedKernel<K> {
 }
 
 impl<T: Real, K: VectorKernel> Differentiable<T> for BranchedKernel<K> {
-    fn differentiate(&self, objective: &Objective<'_, T>, run: Run<'_>) -> Result<Gradient<T>, Error> {
+    fn differentiate(
+        &self,
+        objective: &Objective<'_, T>,
+        run: Run<'_>,
+    ) -> Result<Gradient<T>, Error> {
         let lift = self.state.lift(&objective.samples, self.basepoint)?;
         let normalization = self.normalization.as_ref();
-        let (value, sums) =
-            solver::differentiate(&self.quadrature, &lift, objective, normalization, self.tolerance, run)?;
+        let (value, sums) = solver::differentiate(
+            &self.quadrature,
+            &lift,
+            objective,
+            normalization,
+            self.tolerance,
+            run,
+        )?;
         objective.finish_lifted(value, sums, self.state.argument())
     }
 }
@@ -115,7 +125,12 @@ impl Solver for Quadrature {
         self.fixed_refinement.is_none()
     }
 
-    fn solve<T: Real>(&self, sweep: &Sweep<'_, T>, pairs: &[Pair], goal: Goal) -> Result<Vec<f64>, Error> {
+    fn solve<T: Real>(
+        &self,
+        sweep: &Sweep<'_, T>,
+        pairs: &[Pair],
+        goal: Goal,
+    ) -> Result<Vec<f64>, Error> {
         Ok(self.integrate(sweep, pairs, goal)?.iter().map(|integral| integral.value).collect())
     }
 
@@ -131,9 +146,13 @@ impl Solver for Quadrature {
         if let Some(refinement) = self.single_grid() {
             let seed = |index: usize, log: &[f64], cotangent: &mut [f64]| {
                 let value = exp(log[0]);
-cotangent[0] = if value.is_finite() { weights[index] * value } else { 0.0 };
+                cotangent[0] = if value.is_finite() { weights[index] * value } else { 0.0 };
             };
-            return Ok(sweep.reverse(&rule, refinement, pairs, &seed, sums)?.into_iter().map(exp).collect());
+            return Ok(sweep
+                .reverse(&rule, refinement, pairs, &seed, sums)?
+                .into_iter()
+                .map(exp)
+                .collect());
         }
         let integrals = self.integrate(sweep, pairs, goal)?;
         for (round, &refinement) in REFINEMENTS.iter().enumerate() {
@@ -143,7 +162,8 @@ cotangent[0] = if value.is_finite() { weights[index] * value } else { 0.0 };
             });
             let (batch, of_logs): (Vec<Pair>, Vec<f64>) =
                 pairs.iter().copied().zip(of_logs).filter(|&(_, of_log)| of_log != 0.0).unzip();
-            let seed = |index: usize, _: &[f64], cotangent: &mut [f64]| cotangent[0] = of_logs[index];
+            let seed =
+                |index: usize, _: &[f64], cotangent: &mut [f64]| cotangent[0] = of_logs[index];
             sweep.reverse(&rule, refinement, &batch, &seed, sums)?;
         }
         Ok(integrals.iter().map(|integral| integral.value).collect())
@@ -192,7 +212,7 @@ impl Quadrature {
             let logs = pairs.iter().zip(sweep.solve(&rule, refinement, pairs)?);
             return Ok(logs
                 .map(|(pair, log)| if is_lost(pair, log) { f64::INFINITY } else { exp(log) })
-.map(|value| Integral { value, last_round: 0 })
+                .map(|value| Integral { value, last_round: 0 })
                 .collect());
         }
         let mut values = vec![Integral::default(); pairs.len()];

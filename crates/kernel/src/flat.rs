@@ -26,11 +26,16 @@ impl<T: Real, K: VectorKernel> PathKernel<Batch<T>> for FlatKernel<K> {
 
 impl<T: Real, K: VectorKernel + Clone> Differentiable<T> for FlatKernel<K> {
     /// From the basepoint, the depth-1 signature kernel of two single points is 1 + κ.
-    fn differentiate(&self, objective: &Objective<'_, T>, run: Run<'_>) -> Result<Gradient<T>, Error> {
+    fn differentiate(
+        &self,
+        objective: &Objective<'_, T>,
+        run: Run<'_>,
+    ) -> Result<Gradient<T>, Error> {
         require_alike(&objective.samples)?;
         let points = objective.samples.iter().map(|sample| sample.flattened());
         let points = points.collect::<Result<Vec<_>, _>>()?;
-        let lifted = SignatureKernel::new(self.0.clone(), 1)?.with_normalization(None).with_basepoint(true);
+        let lifted =
+            SignatureKernel::new(self.0.clone(), 1)?.with_normalization(None).with_basepoint(true);
         let gradient = lifted.differentiate(&objective.among(&points), run)?;
         Ok(Gradient { value: gradient.value - objective.total_weight(), ..gradient })
     }

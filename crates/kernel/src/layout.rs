@@ -141,7 +141,9 @@ impl Layout {
             let whole_runs = if group.len() == width { &mut panel } else { &mut leftovers };
             match self {
                 Self::Diagonal(_) => whole_runs.extend(group.iter().copied().map(Pair::twice)),
-                Self::Matched(count) => whole_runs.extend(group.iter().map(|&y| Pair { x: y - count, y })),
+                Self::Matched(count) => {
+                    whole_runs.extend(group.iter().map(|&y| Pair { x: y - count, y }))
+                }
                 Self::Between(..) => against(&rows, whole_runs),
                 Self::Within(_) => {
                     against(&rows[..index * width], whole_runs);

@@ -65,7 +65,9 @@ pub enum Error {
         "the kernel of paths {0} and {1} did not reach the tolerance; rescale the data or raise the tolerance"
     )]
     Accuracy(usize, usize),
-    #[error("the gradient by path {0} overflows or is not a number; rescale the data, or normalize the kernel")]
+    #[error(
+        "the gradient by path {0} overflows or is not a number; rescale the data, or normalize the kernel"
+    )]
     Gradient(usize),
     #[error("matched pairs need samples of one size, but these have {0} and {1} paths")]
     Unmatched(usize, usize),

@@ -78,11 +78,21 @@ impl<P: Paths, K: Liftable<P>> PathKernel<P> for UntruncatedKernel<K> {
 }
 
 impl<T: Real, K: VectorKernel> Differentiable<T> for UntruncatedKernel<K> {
-    fn differentiate(&self, objective: &Objective<'_, T>, run: Run<'_>) -> Result<Gradient<T>, Error> {
+    fn differentiate(
+        &self,
+        objective: &Objective<'_, T>,
+        run: Run<'_>,
+    ) -> Result<Gradient<T>, Error> {
         let lift = self.state.lift(&objective.samples, self.basepoint)?;
         let normalization = self.normalization.as_ref();
-        let (value, sums) =
-            solver::differentiate(&PowerSeries, &lift, objective, normalization, self.tolerance, run)?;
+        let (value, sums) = solver::differentiate(
+            &PowerSeries,
+            &lift,
+            objective,
+            normalization,
+            self.tolerance,
+            run,
+        )?;
         objective.finish_lifted(value, sums, self.state.argument())
     }
 }
@@ -90,7 +100,12 @@ impl<T: Real, K: VectorKernel> Differentiable<T> for UntruncatedKernel<K> {
 struct PowerSeries;
 
 impl Solver for PowerSeries {
-    fn solve<T: Real>(&self, sweep: &Sweep<'_, T>, pairs: &[Pair], goal: Goal) -> Result<Vec<f64>, Error> {
+    fn solve<T: Real>(
+        &self,
+        sweep: &Sweep<'_, T>,
+        pairs: &[Pair],
+        goal: Goal,
+    ) -> Result<Vec<f64>, Error> {
         let solved = solve_from(sweep, pairs, first_rung(sweep, pairs, goal)?, goal)?;
         Ok(solved.iter().map(|solved| solved.value).collect())
     }
@@ -107,7 +122,9 @@ impl Solver for PowerSeries {
         let solved = climb(sweep, pairs, first_rung, goal, |attempt| {
             // Only the rung that settles a pair is gone back over.
             let seed = |index: usize, outputs: &[f64], cotangents: &mut [f64]| {
-                let is_settled = |solution| matches!((attempt.judge)(index, solution), Ok(Outcome::Settled { .. }));
+                let is_settled = |solution| {
+                    matches!((attempt.judge)(index, solution), Ok(Outcome::Settled { .. }))
+                };
                 if Solution::all(outputs).all(is_settled) {
                     cotangents[0] = weights[attempt.places[index]];
                 }
@@ -123,8 +140,10 @@ fn first_rung<T: Real>(sweep: &Sweep<'_, T>, pairs: &[Pair], goal: Goal) -> Resu
     if pairs.len() < 4 * PILOT {
         return Ok(1);
     }
-    let pilot: Vec<Pair> = (0..PILOT).map(|i| pairs[(2 * i + 1) * pairs.len() / (2 * PILOT)]).collect();
-    let mut rungs: Vec<usize> = solve_from(sweep, &pilot, 0, goal)?.iter().map(|solved| solved.rung).collect();
+    let pilot: Vec<Pair> =
+        (0..PILOT).map(|i| pairs[(2 * i + 1) * pairs.len() / (2 * PILOT)]).collect();
+    let mut rungs: Vec<usize> =
+        solve_from(sweep, &pilot, 0, goal)?.iter().map(|solved| solved.rung).collect();
     rungs.sort_unstable();
     Ok(rungs[PILOT * 3 / 4])
 }
@@ -154,7 +173,9 @@ enum Outcome {
     Infinite,
     Open,
     /// A suspect's rounding is harmless only if the norms of both its paths are sound.
-    Settled { is_suspect: bool },
+    Settled {
+        is_suspect: bool,
+    },
 }
 
 /// Judges a pair's `solution`, given that of the rung `below` if there was one.
@@ -179,7 +200,8 @@ fn judge(
     let had_converged = below.is_some_and(|below| below.truncation <= epsilon);
     // Without a ceiling an overflow is reported. Below one, it is the series that has failed.
     let overflows = !value.is_finite() && ceiling.is_infinite();
-    let is_huge = value > ceiling && [error, rounding, change].iter().all(|&own| own < ROUGHLY_RIGHT);
+    let is_huge =
+        value > ceiling && [error, rounding, change].iter().all(|&own| own < ROUGHLY_RIGHT);
     let can_improve = !value.is_finite()
         || (error > tolerance && truncation > epsilon)
         || (!is_confirmed && !had_converged);
@@ -207,8 +229,15 @@ struct Attempt<'a> {
     judge: &'a (dyn Fn(usize, Solution) -> Result<Outcome, Error> + Sync),
 }
 
-fn solve_from<T: Real>(sweep: &Sweep<'_, T>, pairs: &[Pair], first_rung: usize, goal: Goal) -> Result<Vec<Solved>, Error> {
-    climb(sweep, pairs, first_rung, goal, |attempt| sweep.solve(&attempt.recursion, attempt.refinement, attempt.pairs))
+fn solve_from<T: Real>(
+    sweep: &Sweep<'_, T>,
+    pairs: &[Pair],
+    first_rung: usize,
+    goal: Goal,
+) -> Result<Vec<Solved>, Error> {
+    climb(sweep, pairs, first_rung, goal, |attempt| {
+        sweep.solve(&attempt.recursion, attempt.refinement, attempt.pairs)
+    })
 }
 
 /// Solves each pair at ever higher rungs, from `first_rung`, until it is accurate.
@@ -239,8 +268,11 @@ fn climb<T: Real>(
             return Err(Error::Accuracy(pair.x, pair.y));
         }
         let earlier = std::mem::take(&mut below);
-        let judge = &|index: usize, solution| judge(batch[index], solution, earlier.get(index).copied(), epsilon, goal);
-        let outputs = solve(Attempt { recursion, refinement, pairs: &batch, places: &places, judge })?;
+        let judge = &|index: usize, solution| {
+            judge(batch[index], solution, earlier.get(index).copied(), epsilon, goal)
+        };
+        let outputs =
+            solve(Attempt { recursion, refinement, pairs: &batch, places: &places, judge })?;
         for (index, (&place, solution)) in places.iter().zip(Solution::all(&outputs)).enumerate() {
             match judge(index, solution)? {
                 Outcome::Infinite => solved[place] = Solved { value: f64::INFINITY, rung },

@@ -62,4 +62,5 @@ def main(rounds: int = 1000, fresh: int = 200) -> tuple[float, float]:
 if __name__ == "__main__":
     began = time.perf_counter()
     before, after = main()
-    print(f"p = {before:.3f} before training, and {after:.3f} after {time.perf_counter() - began:.0f} s")
+    seconds = time.perf_counter() - began
+    print(f"p = {before:.3f} before training, and {after:.3f} after {seconds:.0f} s")

@@ -24,15 +24,25 @@ impl Words {
         }))
     }
 
-    fn gradient<'py>(&self, paths: &Paths, cotangents: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        with_batch!(paths, |batch| pulled_back(cotangents, |own, run| self.0.gradient(batch, own, run)))
+    fn gradient<'py>(
+        &self,
+        paths: &Paths,
+        cotangents: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        with_batch!(paths, |batch| pulled_back(cotangents, |own, run| self
+            .0
+            .gradient(batch, own, run)))
     }
 }
 
 /// Given two flat arrays of signatures, their product. Given its cotangents as a third, the
 /// gradients by the two.
 #[pyfunction]
-pub fn join<'py>(channels: usize, depth: usize, arrays: Vec<Bound<'py, PyAny>>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+pub fn join<'py>(
+    channels: usize,
+    depth: usize,
+    arrays: Vec<Bound<'py, PyAny>>,
+) -> PyResult<Vec<Bound<'py, PyAny>>> {
     let scheme = scheme(channels, depth, None)?;
     if arrays.iter().all(|array| array.cast::<PyArray1<f32>>().is_ok()) {
         join_as::<f32>(scheme, &arrays)
@@ -41,13 +51,18 @@ pub fn join<'py>(channels: usize, depth: usize, arrays: Vec<Bound<'py, PyAny>>) 
     }
 }
 
-fn join_as<'py, T: Real + Element>(scheme: Scheme, arrays: &[Bound<'py, PyAny>]) -> PyResult<Vec<Bound<'py, PyAny>>> {
+fn join_as<'py, T: Real + Element>(
+    scheme: Scheme,
+    arrays: &[Bound<'py, PyAny>],
+) -> PyResult<Vec<Bound<'py, PyAny>>> {
     let py = arrays[0].py();
     let borrow = |array: &Bound<'py, PyAny>| Ok(array.cast::<PyArray1<T>>()?.readonly());
     let borrowed = arrays.iter().map(borrow).collect::<PyResult<Vec<_>>>()?;
     let factors = [borrowed[0].as_slice()?, borrowed[1].as_slice()?];
     let Some(cotangents) = borrowed.get(2) else {
-        return Ok(vec![filled(py, &[factors[0].len()], |out, run| scheme.join_into(factors, out, run))?]);
+        return Ok(vec![filled(py, &[factors[0].len()], |out, run| {
+            scheme.join_into(factors, out, run)
+        })?]);
     };
     let cotangents = cotangents.as_slice()?;
     let gradients = detached(py, |run| scheme.join_gradient(factors, cotangents, run))?;

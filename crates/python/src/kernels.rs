@@ -5,7 +5,9 @@ use crate::paths::{Floats, Paths, with_batch};
 use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use sigmoments::Batch;
-use sigmoments::kernel::{self, DMatrix, Differentiable, KernelSettings, Objective, Pairs, PathKernel, Wanted};
+use sigmoments::kernel::{
+    self, DMatrix, Differentiable, KernelSettings, Objective, Pairs, PathKernel, Wanted,
+};
 use sigmoments::simd::Real;
 
 /// The matrix as an array in Fortran order, without a copy.

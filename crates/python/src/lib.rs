@@ -35,14 +35,14 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 mod _native {
     #[pymodule_export]
     use super::{
-        command,
         coefficients::{Words, join},
+        command,
         kernels::FittedKernel,
         paths::Paths,
         questions::{Answer, Asking},
         signatures::{
-            Basis, Stream, Trees, dilation, normalize, plain_signatures, signatures,
-            signature_gradient, signature_size, sliding_gradient, sliding_signatures, transformed_channels,
+            Basis, Stream, Trees, dilation, normalize, plain_signatures, signature_gradient,
+            signature_size, signatures, sliding_gradient, sliding_signatures, transformed_channels,
         },
         tests::{permutation_test, statistic, threshold},
         write_text,

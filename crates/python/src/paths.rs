@@ -251,9 +251,14 @@ impl Paths {
     }
 
     /// Turns a gradient by the values of `transformed` into one by our own.
-    fn pull_back<'py>(&self, transforms: &str, gradient: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    fn pull_back<'py>(
+        &self,
+        transforms: &str,
+        gradient: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let transforms: Transforms = parse(transforms)?;
-        with_batch!(self, |batch| pulled_back(gradient, |gradient, _| transforms.pull_back(batch, gradient.to_vec())))
+        with_batch!(self, |batch| pulled_back(gradient, |gradient, _| transforms
+            .pull_back(batch, gradient.to_vec())))
     }
 
     fn select(&self, label: &str) -> PyResult<Self> {

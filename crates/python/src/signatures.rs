@@ -9,7 +9,9 @@ use pyo3::prelude::*;
 use sigmoments::Batch;
 use sigmoments::normalization::{Normalization, PaperPsi};
 use sigmoments::path::Transforms;
-use sigmoments::signature::{self, Integral, Scheme, SignatureStream, log_signature_gradient, log_signatures_into};
+use sigmoments::signature::{
+    self, Integral, Scheme, SignatureStream, log_signature_gradient, log_signatures_into,
+};
 use sigmoments::simd::Real;
 use sigmoments::tensor::{Coordinates, LyndonBasis, Shape, Tensor};
 
@@ -184,8 +186,14 @@ impl Basis {
         }))
     }
 
-    fn gradient<'py>(&self, paths: &Paths, cotangents: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        with_batch!(paths, |batch| pulled_back(cotangents, |own, run| log_signature_gradient(&self.0, batch, own, run)))
+    fn gradient<'py>(
+        &self,
+        paths: &Paths,
+        cotangents: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        with_batch!(paths, |batch| pulled_back(cotangents, |own, run| log_signature_gradient(
+            &self.0, batch, own, run
+        )))
     }
 
     fn exp<'py>(
@@ -230,8 +238,18 @@ impl Trees {
         self.0.size()
     }
 
-    fn gradient<'py>(&self, paths: &Paths, ito: bool, cotangents: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        with_batch!(paths, |batch| pulled_back(cotangents, |own, run| self.0.gradient(batch, integral(ito), own, run)))
+    fn gradient<'py>(
+        &self,
+        paths: &Paths,
+        ito: bool,
+        cotangents: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        with_batch!(paths, |batch| pulled_back(cotangents, |own, run| self.0.gradient(
+            batch,
+            integral(ito),
+            own,
+            run
+        )))
     }
 }
 

@@ -28,7 +28,9 @@ ON_PATHS = {
     "branched": lambda ours, x: ours.branched_signature(x, 3, ito=True),
     "sliding": lambda ours, x: ours.sliding_signature(x, 2, 3, stride=2, lead_lag=True),
     "words": lambda ours, x: ours.signature_coefficients(x, [(0, 1), (1, 1, 0), ()]),
-    "join": lambda ours, x: ours.join_signatures(ours.signature(x, 2), ours.signature(x[0], 2), 2, 2),
+    "join": lambda ours, x: ours.join_signatures(
+        ours.signature(x, 2), ours.signature(x[0], 2), 2, 2
+    ),
 }
 KERNELS = [
     KERNEL,
@@ -62,7 +64,9 @@ def test_kernels_match_finite_differences(kernel, name):
 
 
 def test_the_losses_are_the_means_of_the_gram_matrices():
-    within_x, within_y = [(KERNEL.gram(own).sum() - KERNEL.diagonal(own).sum()) / 6 for own in (X, Y)]
+    within_x, within_y = [
+        (KERNEL.gram(own).sum() - KERNEL.diagonal(own).sum()) / 6 for own in (X, Y)
+    ]
     score = within_y - 2 * KERNEL.gram(X, Y).mean()
     assert smt.score(X, Y, KERNEL).item() == pytest.approx(score)
     assert smj.mmd(X, Y, KERNEL).item() == pytest.approx(score + within_x)
@@ -86,7 +90,9 @@ def test_lengths_end_paths_whatever_follows():
     loss = jax.jit(lambda y, lengths: smj.mmd(Y, y, KERNEL, y_lengths=lengths))
     assert loss(padded, jnp.array(LENGTHS)).item() == pytest.approx(KERNEL.mmd(Y, ragged))
     assert (jax.grad(loss)(padded, jnp.array(LENGTHS))[1, 2:] == 0).all()
-    assert torch.autograd.gradcheck(lambda x: smt.gram(x, None, KERNEL, x_lengths=LENGTHS), tensors(X))
+    assert torch.autograd.gradcheck(
+        lambda x: smt.gram(x, None, KERNEL, x_lengths=LENGTHS), tensors(X)
+    )
     with pytest.raises(ValueError, match="from 1 to the 5 points"):
         smt.signature(X, 2, lengths=[6, 1, 1])
 
@@ -110,7 +116,9 @@ def test_torch_compiles_one_graph():
     real, fitted = torch.tensor(X), sm.Kernel().fit(X)
 
     def loss(y):
-        return smt.mmd(real, y, fitted) + smt.score(real, y) + smt.log_signature(y, 3, time=True).sum()
+        return (
+            smt.mmd(real, y, fitted) + smt.score(real, y) + smt.log_signature(y, 3, time=True).sum()
+        )
 
     compiled = torch.compile(loss, fullgraph=True, backend="aot_eager")
     for y in tensors(Y, Y[:2, :4]):

@@ -74,7 +74,9 @@ def test_a_kernel_serves_ridge_regression_and_pca():
     x, kernel = CIRCLES[:, :, 0], sm.Kernel(depth=2)
     gram, new = kernel.gram(x), kernel(x[:5] / 2, x)
     found = KernelRidge(kernel=kernel).fit(x, LABELS).predict(x[:5] / 2)
-    np.testing.assert_allclose(found, KernelRidge(kernel="precomputed").fit(gram, LABELS).predict(new))
+    np.testing.assert_allclose(
+        found, KernelRidge(kernel="precomputed").fit(gram, LABELS).predict(new)
+    )
     found = KernelPCA(2, kernel=kernel).fit(x).transform(x[:5] / 2)
     np.testing.assert_allclose(found, KernelPCA(2, kernel="precomputed").fit(gram).transform(new))
 

@@ -21,7 +21,11 @@ const ROUNDS: u64 = 60;
 const FIRST_STEP: f64 = 0.1;
 
 /// Paths from 0, and each point's derivatives by the two parameters.
-fn simulate([level, volatility]: [f64; 2], paths: usize, seed: u64) -> Outcome<(Batch, Vec<[f64; 2]>)> {
+fn simulate(
+    [level, volatility]: [f64; 2],
+    paths: usize,
+    seed: u64,
+) -> Outcome<(Batch, Vec<[f64; 2]>)> {
     let mut stream = sigmoments::run::stream(seed, "calibration", 0);
     let duration = 1.0 / STEPS as f64;
     let mut slopes = Vec::new();
@@ -54,7 +58,8 @@ fn calibrate(real: &Batch) -> Outcome<[f64; 2]> {
         let by_points = kernel.differentiate(&loss, Run::default())?.y;
         let gradient: [f64; 2] =
             [0, 1].map(|i| by_points.iter().zip(&slopes).map(|(by, slope)| by * slope[i]).sum());
-        let step = FIRST_STEP * (1.0 - round as f64 / ROUNDS as f64) / gradient[0].hypot(gradient[1]);
+        let step =
+            FIRST_STEP * (1.0 - round as f64 / ROUNDS as f64) / gradient[0].hypot(gradient[1]);
         parameters = [0, 1].map(|i| parameters[i] - step * gradient[i]);
     }
     Ok(parameters)
@@ -69,6 +74,9 @@ fn main() -> Outcome<()> {
 #[test]
 fn it_finds_the_parameters() -> Outcome<()> {
     let found = calibrate(&simulate(TRUTH, 200, 0)?.0)?;
-    assert!(found.iter().zip(TRUTH).all(|(found, truth)| (found - truth).abs() < 0.07), "{found:?}");
+    assert!(
+        found.iter().zip(TRUTH).all(|(found, truth)| (found - truth).abs() < 0.07),
+        "{found:?}"
+    );
     Ok(())
 }

@@ -66,8 +66,8 @@ impl<'a, T: Real> Pullback<'a, T> {
         let stride = record.stride;
         let row_len = record.column_steps.len() * width;
         let point_size = self.points.channels * width;
-        let columns = record.column_steps.start * point_size
-            ..(record.column_steps.end + extra) * point_size;
+        let columns =
+            record.column_steps.start * point_size..(record.column_steps.end + extra) * point_size;
         self.below.zeroed(row_len + width);
         let (cotangents, weights) =
             self.weights.resize(ROWS * (2 * row_len + width)).split_at_mut(ROWS * row_len);
@@ -184,7 +184,8 @@ impl<T: Real> Task<T> for Weigh<'_, T> {
     fn run<S: Isa>(self, lanes: Lanes<S, T>) {
         let width = lanes.width();
         let length = self.below.len();
-        let rows = self.cotangents.chunks_exact(length - width).zip(self.slopes.chunks(self.stride));
+        let rows =
+            self.cotangents.chunks_exact(length - width).zip(self.slopes.chunks(self.stride));
         for ((row, slopes), weights) in rows.zip(self.weights.chunks_exact_mut(length)).rev() {
             let mut left = lanes.zero();
             let mut rights = row.chunks_exact(width);
@@ -245,7 +246,8 @@ impl<T: Real> Spread<'_, T> {
                 for i in 0..ROWS {
                     let weight = lanes.load(&weights[i][column * width..][..width]);
                     // Differences keep their digits, however far the paths are from the origin.
-                    let [by_x, by_y] = if IS_DISTANCE { [x[i] - y, -(x[i] - y)] } else { [y, x[i]] };
+                    let [by_x, by_y] =
+                        if IS_DISTANCE { [x[i] - y, -(x[i] - y)] } else { [y, x[i]] };
                     of_x[i] = weight.mul_add(by_x, of_x[i]);
                     of_y = weight.mul_add(by_y, of_y);
                 }

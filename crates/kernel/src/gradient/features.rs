@@ -24,13 +24,20 @@ pub(crate) fn through_features<T: Real>(
             (Weights::Entries(entries), Layout::Diagonal(_) | Layout::Matched(_)) => {
                 for (own, other) in [(rows, columns), (columns, rows)] {
                     let partners = tables[other].chunks_exact(width).zip(entries);
-                    for (sum, (partner, &weight)) in cotangents[own].chunks_exact_mut(width).zip(partners) {
+                    for (sum, (partner, &weight)) in
+                        cotangents[own].chunks_exact_mut(width).zip(partners)
+                    {
                         add(sum, weight, partner);
                     }
                 }
             }
             (Weights::Entries(entries), Layout::Within(_)) => {
-                add_combinations(&(entries + entries.transpose()), tables[0], &mut cotangents[0], run)?;
+                add_combinations(
+                    &(entries + entries.transpose()),
+                    tables[0],
+                    &mut cotangents[0],
+                    run,
+                )?;
             }
             (Weights::Entries(entries), Layout::Between(..)) => {
                 add_combinations(&entries.transpose(), tables[1], &mut cotangents[0], run)?;
@@ -41,8 +48,12 @@ pub(crate) fn through_features<T: Real>(
     // The objective is a quadratic form in the features, so it is half their product with its gradient.
     let mut value = 0.0;
     let rows = tables.iter().flat_map(|table| table.chunks_exact(width));
-    for (path, (row, of_row)) in rows.zip(cotangents.iter().flat_map(|own| own.chunks(width))).enumerate() {
-        value += row.iter().zip(of_row).map(|(feature, slope)| feature.widen() * slope).sum::<f64>() / 2.0;
+    for (path, (row, of_row)) in
+        rows.zip(cotangents.iter().flat_map(|own| own.chunks(width))).enumerate()
+    {
+        value +=
+            row.iter().zip(of_row).map(|(feature, slope)| feature.widen() * slope).sum::<f64>()
+                / 2.0;
         if !value.is_finite() {
             return Err(Error::NotFinite(path, path));
         }
@@ -55,7 +66,13 @@ fn add<T: Real>(sum: &mut [f64], weight: f64, row: &[T]) {
 }
 
 /// With even weights, each path meets the sum of the other side's features, less its own.
-fn add_even<T: Real>(term: &Term<'_>, weight: f64, tables: &[&[T]], width: usize, cotangents: &mut [Vec<f64>]) {
+fn add_even<T: Real>(
+    term: &Term<'_>,
+    weight: f64,
+    tables: &[&[T]],
+    width: usize,
+    cotangents: &mut [Vec<f64>],
+) {
     let [rows, columns] = term.sides;
     let sides = [(rows, columns), (columns, rows)];
     for &(own, other) in &sides[..if rows == columns { 1 } else { 2 }] {

@@ -34,7 +34,11 @@ use sigmoments_state::Argument;
 /// ```
 pub trait Differentiable<T: Real = f64>: PathKernel<Batch<T>> {
     /// The value of `objective`, and the derivatives that it asks for.
-    fn differentiate(&self, objective: &Objective<'_, T>, run: Run<'_>) -> Result<Gradient<T>, Error>;
+    fn differentiate(
+        &self,
+        objective: &Objective<'_, T>,
+        run: Run<'_>,
+    ) -> Result<Gradient<T>, Error>;
 
     /// The unbiased squared MMD between two samples, without a Gram matrix.
     fn mmd(&self, x: &Batch<T>, y: &Batch<T>, run: Run<'_>) -> Result<f64, Error> {
@@ -66,7 +70,9 @@ impl<T: Real> Objective<'_, T> {
         let mut gradients = Vec::new();
         for (index, sample) in self.samples.iter().enumerate() {
             let mut gradient = Vec::new();
-            for (path, number) in sample.iter().zip(&mut numbers).filter(|_| self.needs_sample(index)) {
+            for (path, number) in
+                sample.iter().zip(&mut numbers).filter(|_| self.needs_sample(index))
+            {
                 let size = path.values().len();
                 let sum = sums.remove(&number).map_or_else(|| vec![0.0; size], |sum| sum.by_points);
                 gradient.extend(&sum[sum.len() - size..]);
@@ -91,14 +97,22 @@ impl<T: Real> Objective<'_, T> {
     }
 
     /// The result, with only what was wanted, once that is known to be finite.
-    pub(crate) fn finish(&self, value: f64, gradients: BySample, log_gamma: f64) -> Result<Gradient<T>, Error> {
+    pub(crate) fn finish(
+        &self,
+        value: f64,
+        gradients: BySample,
+        log_gamma: f64,
+    ) -> Result<Gradient<T>, Error> {
         let mut narrowed = [Vec::new(), Vec::new()];
         let mut first = 0;
         for (index, (sample, gradient)) in self.samples.iter().zip(gradients).enumerate() {
             let gradient: Vec<T> = gradient.into_iter().map(T::of).collect();
             if let Some(place) = gradient.iter().position(|value| !value.is_finite()) {
-                let is_before = |&path: &usize| sample.points_of(path).end * sample.channels() <= place;
-                return Err(Error::Gradient(first + (0..sample.len()).take_while(is_before).count()));
+                let is_before =
+                    |&path: &usize| sample.points_of(path).end * sample.channels() <= place;
+                return Err(Error::Gradient(
+                    first + (0..sample.len()).take_while(is_before).count(),
+                ));
             }
             if [self.wanted.x, self.wanted.y][index] {
                 narrowed[index] = gradient;
@@ -110,7 +124,12 @@ impl<T: Real> Objective<'_, T> {
     }
 
     /// [`finish`](Self::finish) for the lift of a vector kernel that takes this `argument`.
-    pub(crate) fn finish_lifted(&self, value: f64, sums: Sums, argument: Argument) -> Result<Gradient<T>, Error> {
+    pub(crate) fn finish_lifted(
+        &self,
+        value: f64,
+        sums: Sums,
+        argument: Argument,
+    ) -> Result<Gradient<T>, Error> {
         let gradients = self.by_sample(sums);
         let log_gamma = self.by_log_gamma(argument, &gradients);
         self.finish(value, gradients, log_gamma)

@@ -105,7 +105,11 @@ impl<'a, T: Real> Objective<'a, T> {
 
     /// The same sum over other `samples`, one for each of ours.
     pub(crate) fn among<'b, U: Real>(&'b self, samples: &'b [Batch<U>]) -> Objective<'b, U> {
-        Objective { samples: samples.iter().collect(), terms: self.terms.clone(), wanted: self.wanted }
+        Objective {
+            samples: samples.iter().collect(),
+            terms: self.terms.clone(),
+            wanted: self.wanted,
+        }
     }
 
     /// The derivative by γ is read from those by all the points.
@@ -159,7 +163,8 @@ impl<'a, T: Real> Objective<'a, T> {
                 if let Some(index) = values.iter().position(|value| !value.is_finite()) {
                     return Err(Error::NotFinite(pairs[index].x, pairs[index].y));
                 }
-                total += values.iter().zip(&weights).map(|(value, weight)| value * weight).sum::<f64>();
+                total +=
+                    values.iter().zip(&weights).map(|(value, weight)| value * weight).sum::<f64>();
                 Ok(())
             })?;
         }

@@ -9,7 +9,11 @@ use sigmoments_run::Run;
 use sigmoments_simd::{Isa, Lanes, Level, Real, Task};
 
 impl<T: Real> Differentiable<T> for LowRankKernel {
-    fn differentiate(&self, objective: &Objective<'_, T>, run: Run<'_>) -> Result<Gradient<T>, Error> {
+    fn differentiate(
+        &self,
+        objective: &Objective<'_, T>,
+        run: Run<'_>,
+    ) -> Result<Gradient<T>, Error> {
         let width = self.dimension();
         let samples = objective.samples.iter().map(|sample| sample.cast());
         let samples = samples.collect::<Result<Vec<Batch>, _>>()?;
@@ -20,15 +24,22 @@ impl<T: Real> Differentiable<T> for LowRankKernel {
         let tables: Vec<_> = features.iter().map(Vec::as_slice).collect();
         let (value, cotangents) = through_features(objective, &tables, width, run)?;
 
-        let reversal = Reversal { kernel: self, signs: self.signs.transpose(), wants_gamma: objective.wanted.gamma };
+        let reversal = Reversal {
+            kernel: self,
+            signs: self.signs.transpose(),
+            wants_gamma: objective.wanted.gamma,
+        };
         let mut gradients = vec![Vec::new(); samples.len()];
         let mut log_gamma = 0.0;
-        for (index, sample) in samples.iter().enumerate().filter(|(index, _)| objective.needs_sample(*index)) {
-            let by_path = run.map("low-rank gradient", sample.len(), self.path_cost(sample), |path| {
-                let row = path * width..(path + 1) * width;
-                let features = shrunken[index][row.clone()].to_vec();
-                reversal.of_path(sample.path(path), features, cotangents[index][row].to_vec())
-            })?;
+        for (index, sample) in
+            samples.iter().enumerate().filter(|(index, _)| objective.needs_sample(*index))
+        {
+            let by_path =
+                run.map("low-rank gradient", sample.len(), self.path_cost(sample), |path| {
+                    let row = path * width..(path + 1) * width;
+                    let features = shrunken[index][row.clone()].to_vec();
+                    reversal.of_path(sample.path(path), features, cotangents[index][row].to_vec())
+                })?;
             for (by_points, by_log_gamma) in by_path {
                 gradients[index].extend(by_points);
                 log_gamma += by_log_gamma;
@@ -48,7 +59,12 @@ struct Reversal<'a> {
 impl Reversal<'_> {
     /// The derivatives by a path's values and by ln γ, from its shrunken `row` and the cotangents of
     /// its features.
-    fn of_path(&self, path: Path<'_>, mut row: Vec<f64>, mut of_row: Vec<f64>) -> Result<(Vec<f64>, f64), Error> {
+    fn of_path(
+        &self,
+        path: Path<'_>,
+        mut row: Vec<f64>,
+        mut of_row: Vec<f64>,
+    ) -> Result<(Vec<f64>, f64), Error> {
         let kernel = self.kernel;
         let shrink = std::mem::replace(&mut row[0], 1.0);
         if let Some(normalization) = &kernel.normalization {
@@ -65,7 +81,8 @@ impl Reversal<'_> {
         let mut of_next_step = vec![0.0; dimension];
         for (index, out) in gradient.chunks_mut(BLOCK * channels).enumerate().rev() {
             let first = index * BLOCK;
-            let mut projected = &kernel.signs * self.steps(path, first, out.len() / channels, shrink);
+            let mut projected =
+                &kernel.signs * self.steps(path, first, out.len() / channels, shrink);
             Level::current().run(Undo {
                 kernel,
                 projected: projected.as_mut_slice(),
@@ -143,7 +160,9 @@ impl Task<f64> for Undo<'_> {
                     let weight = 1.0 / (level - below) as f64;
                     let (partial, next) = partials[below * rank..].split_at_mut(rank);
                     let inputs = step[part(below)].iter().zip(&self.levels[part(below)]);
-                    for ((next, partial), (delta, value)) in next.iter_mut().zip(&*partial).zip(inputs) {
+                    for ((next, partial), (delta, value)) in
+                        next.iter_mut().zip(&*partial).zip(inputs)
+                    {
                         *next = partial * delta * weight + value;
                     }
                 }

@@ -133,10 +133,16 @@ impl LowRankKernel {
     fn normalize(&self, rows: &mut [f64], run: Run<'_>) -> Result<(), Error> {
         let Some(normalization) = &self.normalization else { return Ok(()) };
         let levels = self.levels();
-        run.fill_rows("normalizing", rows, self.dimension(), 4.0 * self.dimension() as f64, |_, row| {
-            let shrink = std::mem::replace(&mut row[0], 1.0);
-            Ok(normalization.apply_to_levels(shrink, &levels, row)?)
-        })
+        run.fill_rows(
+            "normalizing",
+            rows,
+            self.dimension(),
+            4.0 * self.dimension() as f64,
+            |_, row| {
+                let shrink = std::mem::replace(&mut row[0], 1.0);
+                Ok(normalization.apply_to_levels(shrink, &levels, row)?)
+            },
+        )
     }
 
     /// The unnormalized features of each path, scaled so that they do not overflow. The factor on
@@ -154,11 +160,17 @@ impl LowRankKernel {
                 "lower the rank"
             )?
         ];
-        run.fill_rows("low-rank features", &mut rows, self.dimension(), self.path_cost(batch), |index, row| {
-            self.write_features(batch.path(index), row);
-            let is_finite = row.iter().all(|value| value.is_finite());
-            if is_finite { Ok(()) } else { Err(Error::NotFinite(index, index)) }
-        })?;
+        run.fill_rows(
+            "low-rank features",
+            &mut rows,
+            self.dimension(),
+            self.path_cost(batch),
+            |index, row| {
+                self.write_features(batch.path(index), row);
+                let is_finite = row.iter().all(|value| value.is_finite());
+                if is_finite { Ok(()) } else { Err(Error::NotFinite(index, index)) }
+            },
+        )?;
         Ok(rows)
     }
 

@@ -3,7 +3,8 @@
 use super::checked::{Lifting, StateChoice};
 use super::{Approximation, KernelSettings};
 use crate::{
-    BranchedKernel, Differentiable, Error, FlatKernel, Gradient, LowRankKernel, Objective, Pairs, PathKernel, SignatureKernel, UntruncatedKernel,
+    BranchedKernel, Differentiable, Error, FlatKernel, Gradient, LowRankKernel, Objective, Pairs,
+    PathKernel, SignatureKernel, UntruncatedKernel,
 };
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
@@ -52,7 +53,13 @@ impl TryFrom<Stored> for FittedKernel {
             StateChoice::ByRule(curve, _) => curve.with_gamma(f64::NAN),
         };
         state.check()?;
-        Ok(Self { settings, channels, landmarks, state, lifting })
+        Ok(Self {
+            settings: settings.in_force(state, lifting),
+            channels,
+            landmarks,
+            state,
+            lifting,
+        })
     }
 }
 
@@ -120,7 +127,9 @@ impl FittedKernel {
             }
             Lifting::Untruncated { tolerance } => {
                 let kernel = UntruncatedKernel::new(state, tolerance)?;
-                Built::Untruncated(kernel.with_normalization(normalization).with_basepoint(basepoint))
+                Built::Untruncated(
+                    kernel.with_normalization(normalization).with_basepoint(basepoint),
+                )
             }
             Lifting::Branched { depth, grid } => {
                 let kernel = grid.kernel(state, depth)?;
@@ -129,11 +138,15 @@ impl FittedKernel {
             Lifting::LowRank { depth, order, rank, approximation } => {
                 let kernel = match approximation {
                     None => LowRankKernel::linear(self.channels, depth, rank, seed)?,
-                    Some(Approximation::Nystrom) => {
-                        LowRankKernel::new(Nystrom::new(state, &self.landmarks)?, depth, rank, seed)?
-                    }
+                    Some(Approximation::Nystrom) => LowRankKernel::new(
+                        Nystrom::new(state, &self.landmarks)?,
+                        depth,
+                        rank,
+                        seed,
+                    )?,
                     Some(Approximation::Fourier) => {
-                        let map = Fourier::new(state, self.channels, rank.min(STATE_FEATURES), seed)?;
+                        let map =
+                            Fourier::new(state, self.channels, rank.min(STATE_FEATURES), seed)?;
                         LowRankKernel::new(map, depth, rank, seed)?
                     }
                 };
@@ -190,19 +203,25 @@ fn widened<T: Real>(samples: &[Batch<T>]) -> Result<Vec<Batch>, Error> {
 }
 
 impl<T: Real> Differentiable<T> for FittedKernel {
-    fn differentiate(&self, objective: &Objective<'_, T>, run: Run<'_>) -> Result<Gradient<T>, Error> {
+    fn differentiate(
+        &self,
+        objective: &Objective<'_, T>,
+        run: Run<'_>,
+    ) -> Result<Gradient<T>, Error> {
         let samples = self.transformed(&objective.samples)?;
         let kernel = self.build()?;
         let inner = objective.among(&samples);
         let mut gradient = match kernel.differentiable().differentiate(&inner, run) {
             Err(error) if needs_more_digits::<T>(&error) => {
                 let samples = widened(&samples)?;
-                let wide = kernel.differentiable().differentiate(&objective.among(&samples), run)?;
+                let wide =
+                    kernel.differentiable().differentiate(&objective.among(&samples), run)?;
                 inner.finish(wide.value, vec![wide.x, wide.y], wide.log_gamma)?
             }
             outcome => outcome?,
         };
-        for (own, sample) in [&mut gradient.x, &mut gradient.y].into_iter().zip(&objective.samples) {
+        for (own, sample) in [&mut gradient.x, &mut gradient.y].into_iter().zip(&objective.samples)
+        {
             if !own.is_empty() {
                 *own = self.settings.transforms().pull_back(sample, std::mem::take(own))?;
             }
@@ -217,7 +236,8 @@ impl<T: Real> PathKernel<Batch<T>> for FittedKernel {
         let kernel = self.build()?;
         match kernel.forward().evaluate(pairs.among(&samples), run) {
             Err(error) if needs_more_digits::<T>(&error) => {
-                let gram = kernel.forward().evaluate(pairs.among(&widened(&samples)?), run)?.map(T::of);
+                let gram =
+                    kernel.forward().evaluate(pairs.among(&widened(&samples)?), run)?.map(T::of);
                 match gram.iter().position(|value| !value.is_finite()) {
                     Some(place) => {
                         Err(Error::NotFinite(place % gram.nrows(), place / gram.nrows()))

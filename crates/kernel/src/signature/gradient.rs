@@ -12,7 +12,11 @@ use sigmoments_simd::Real;
 use sigmoments_state::{Lift, Liftable, VectorKernel};
 
 impl<T: Real, K: VectorKernel> Differentiable<T> for SignatureKernel<K> {
-    fn differentiate(&self, objective: &Objective<'_, T>, run: Run<'_>) -> Result<Gradient<T>, Error> {
+    fn differentiate(
+        &self,
+        objective: &Objective<'_, T>,
+        run: Run<'_>,
+    ) -> Result<Gradient<T>, Error> {
         let lift = self.state.lift(&objective.samples, self.basepoint)?;
         let (value, sums) = self.truncation.differentiate(&lift, objective, run)?;
         objective.finish_lifted(value, sums, self.state.argument())
@@ -49,7 +53,8 @@ impl Truncation {
                 continue;
             }
             let cotangents: Vec<T> = cotangents.into_iter().map(T::of).collect();
-            let gradient = scheme.gradient(sample, self.normalization.as_ref(), &cotangents, run)?;
+            let gradient =
+                scheme.gradient(sample, self.normalization.as_ref(), &cotangents, run)?;
             let mut gradient = gradient.into_iter().map(Coordinate::widen);
             for (number, path) in (index * samples[0].len()..).zip(sample.iter()) {
                 let sum = sums.0.entry(number).or_default();
@@ -84,14 +89,19 @@ impl Truncation {
         // A path's λ depends on the norms of its levels, which are its kernel with itself.
         if let Some(normalization) = &self.normalization {
             let is_dilated = |path: usize| dilations[path] * sweep.scales[path] < 1.0;
-            let paths = (0..dilations.len()).filter(|&path| objective.needs_path(path) && is_dilated(path));
+            let paths =
+                (0..dilations.len()).filter(|&path| objective.needs_path(path) && is_dilated(path));
             let mut pairs: Vec<Pair> = paths.map(Pair::twice).collect();
             pairs.sort_by_key(|pair| std::cmp::Reverse(sweep.cells(pair)));
-            let by_log_lambda: Vec<f64> = pairs.iter().map(|pair| sums.by_log_scale(pair.x)).collect();
+            let by_log_lambda: Vec<f64> =
+                pairs.iter().map(|pair| sums.by_log_scale(pair.x)).collect();
             let seed = |index: usize, levels: &[f64], cotangents: &mut [f64]| {
                 let path = pairs[index].x;
-                let sensitivities =
-                    normalization.sensitivities(sweep.scales[path], &norms(levels), dilations[path]);
+                let sensitivities = normalization.sensitivities(
+                    sweep.scales[path],
+                    &norms(levels),
+                    dilations[path],
+                );
                 for (cotangent, sensitivity) in cotangents.iter_mut().zip(&sensitivities[1..]) {
                     *cotangent = by_log_lambda[index] * sensitivity;
                 }

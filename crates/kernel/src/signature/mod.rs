@@ -148,7 +148,11 @@ impl Truncation {
         }
     }
 
-    fn signatures<T: Real>(&self, samples: &[Batch<T>], run: Run<'_>) -> Result<(Scheme, Vec<Rows<T>>), Error> {
+    fn signatures<T: Real>(
+        &self,
+        samples: &[Batch<T>],
+        run: Run<'_>,
+    ) -> Result<(Scheme, Vec<Rows<T>>), Error> {
         let scheme = Scheme::new(samples[0].channels(), self.depth)?.with_order(self.order)?;
         let signatures = samples.iter().map(|sample| match &self.normalization {
             Some(normalization) => scheme.normalized_signatures(sample, normalization, run),
@@ -197,7 +201,12 @@ impl Truncation {
     }
 
     /// A sweep whose paths are scaled so that no level overflows.
-    fn shrunken<'a, T: Real>(&self, lift: &'a Lift<'a, T>, cells: f64, run: Run<'a>) -> Sweep<'a, T> {
+    fn shrunken<'a, T: Real>(
+        &self,
+        lift: &'a Lift<'a, T>,
+        cells: f64,
+        run: Run<'a>,
+    ) -> Sweep<'a, T> {
         let mut sweep = Sweep::new(lift, cells, run);
         sweep.scales =
             lift.radii().iter().map(|&radius| shrink_for::<T>(radius, self.depth)).collect();
@@ -240,7 +249,8 @@ impl Truncation {
             }
             if let Some(normalization) = &self.normalization {
                 // What is dropped from a negative norm is counted against the tolerance below.
-                dilations[path] = normalization.dilation_after(sweep.scales[path], &norms(levels))?;
+                dilations[path] =
+                    normalization.dilation_after(sweep.scales[path], &norms(levels))?;
             }
             let dilated = |part: fn(f64) -> f64| {
                 levels

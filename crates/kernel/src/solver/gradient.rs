@@ -19,7 +19,8 @@ pub(crate) fn differentiate<T: Real>(
 ) -> Result<(f64, Sums), Error> {
     if let Some(lines) = straightened(solver, lift)? {
         let straight = State::Linear.lift(&[&lines], false)?;
-        let (value, mut sums) = differentiate(solver, &straight, objective, normalization, tolerance, run)?;
+        let (value, mut sums) =
+            differentiate(solver, &straight, objective, normalization, tolerance, run)?;
         for (&path, sum) in &mut sums.0 {
             let by_ends = std::mem::replace(&mut sum.by_points, vec![0.0; lift.steps()[path] + 1]);
             sum.by_points[0] += by_ends[0];
@@ -39,7 +40,8 @@ pub(crate) fn differentiate<T: Real>(
         None => solver.solve(&sweep, pairs, goal),
     })?;
     if let Some(normalization) = normalization {
-        let is_dilated = |&path: &usize| objective.needs_path(path) && searches[path].lambda() < 1.0;
+        let is_dilated =
+            |&path: &usize| objective.needs_path(path) && searches[path].lambda() < 1.0;
         let pairs = (0..searches.len()).filter(is_dilated).map(Pair::twice).collect();
         through_dilations(solver, sweep, pairs, &searches, normalization, goal, &mut sums)?;
     }
@@ -61,8 +63,9 @@ fn through_dilations<T: Real>(
     pairs.sort_by_key(|pair| std::cmp::Reverse(sweep.cells(pair)));
     let mut dilated = Sums::default();
     solver.reverse(&sweep, &pairs, &vec![1.0; pairs.len()], goal, &mut dilated)?;
-    let by_norm: Vec<f64> =
-        (0..searches.len()).map(|path| sums.by_log_scale(path) / dilated.by_log_scale(path)).collect();
+    let by_norm: Vec<f64> = (0..searches.len())
+        .map(|path| sums.by_log_scale(path) / dilated.by_log_scale(path))
+        .collect();
     sums.add(dilated, |path| -by_norm[path]);
 
     let by_undilated = |pair: &Pair| {

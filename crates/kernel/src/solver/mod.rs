@@ -24,7 +24,12 @@ pub(crate) trait Solver {
         true
     }
     /// The kernel of each pair under the sweep's scales.
-    fn solve<T: Real>(&self, sweep: &Sweep<'_, T>, pairs: &[Pair], goal: Goal) -> Result<Vec<f64>, Error>;
+    fn solve<T: Real>(
+        &self,
+        sweep: &Sweep<'_, T>,
+        pairs: &[Pair],
+        goal: Goal,
+    ) -> Result<Vec<f64>, Error>;
     /// Like [`solve`](Self::solve), and adds the derivatives of Σ weight · kernel to `sums`. They
     /// are those of the very grids that gave the values. An infinite value has none.
     fn reverse<T: Real>(
@@ -98,7 +103,10 @@ pub(crate) fn evaluate<T: Real>(
 
 /// Each path's two ends, if only they count. That is so in one channel under the linear kernel,
 /// where all else would cancel, at a cost in digits.
-fn straightened<T: Real>(solver: &impl Solver, lift: &Lift<'_, T>) -> Result<Option<Batch<T>>, Error> {
+fn straightened<T: Real>(
+    solver: &impl Solver,
+    lift: &Lift<'_, T>,
+) -> Result<Option<Batch<T>>, Error> {
     let has_turns = lift.steps().iter().any(|&steps| steps > 1);
     match lift.linear() {
         Some(samples) if samples[0].channels() == 1 && solver.is_adaptive() && has_turns => {

@@ -134,7 +134,10 @@ impl<'a, T: Real> Job<'a, T> {
     }
 
     /// Even blocks of the `columns`, each with a multiple of four points.
-    fn blocks(self, columns: usize) -> impl DoubleEndedIterator<Item = Range<usize>> + ExactSizeIterator {
+    fn blocks(
+        self,
+        columns: usize,
+    ) -> impl DoubleEndedIterator<Item = Range<usize>> + ExactSizeIterator {
         let blocks = columns.div_ceil((BLOCK / self.refinement).max(3)).max(1);
         let block = (columns.div_ceil(blocks) + 1).next_multiple_of(4) - 1;
         (0..columns).step_by(block).map(move |first| first..columns.min(first + block))
@@ -142,7 +145,8 @@ impl<'a, T: Real> Job<'a, T> {
 
     /// Takes the worker's carries across a grid of `size` steps, one block of columns after another.
     fn cross(self, worker: &mut Worker<'_, T>, size: [usize; 2]) -> Result<(), Error> {
-        self.blocks(size[1]).try_for_each(|steps| self.cross_block(worker, size[0], steps, None, None))
+        self.blocks(size[1])
+            .try_for_each(|steps| self.cross_block(worker, size[0], steps, None, None))
     }
 
     /// Takes the carries across one block. For going back, `record` keeps the block, and
@@ -183,7 +187,12 @@ impl<'a, T: Real> Job<'a, T> {
     }
 
     /// One of the [`parts`](Self::parts) of a strip, with each cell cut into equal ones.
-    fn refined<'s>(self, strip: Strip<'s, T>, part: Range<usize>, room: &'s mut Buffer<T>) -> Strip<'s, T> {
+    fn refined<'s>(
+        self,
+        strip: Strip<'s, T>,
+        part: Range<usize>,
+        room: &'s mut Buffer<T>,
+    ) -> Strip<'s, T> {
         if self.refinement == 1 {
             return strip;
         }
@@ -191,7 +200,10 @@ impl<'a, T: Real> Job<'a, T> {
         let values = room.resize(strip.row_len * self.refinement);
         let cells = strip.row(part.start).chunks_exact(width);
         let cells = cells.flat_map(|cell| std::iter::repeat_n(cell, self.refinement));
-        values.chunks_exact_mut(width).zip(cells).for_each(|(copy, cell)| copy.copy_from_slice(cell));
+        values
+            .chunks_exact_mut(width)
+            .zip(cells)
+            .for_each(|(copy, cell)| copy.copy_from_slice(cell));
         Strip { values, stride: 0, rows: self.refinement, row_len: values.len() }
     }
 

@@ -43,7 +43,10 @@ impl Sums {
             let factor = factor(path);
             let sum = self.0.entry(path).or_default();
             sum.by_points.resize(term.by_points.len(), 0.0);
-            sum.by_points.iter_mut().zip(term.by_points).for_each(|(sum, own)| *sum += factor * own);
+            sum.by_points
+                .iter_mut()
+                .zip(term.by_points)
+                .for_each(|(sum, own)| *sum += factor * own);
             sum.by_log_scale += factor * term.by_log_scale;
         }
     }
@@ -125,7 +128,9 @@ impl<T: Real> Sweep<'_, T> {
                 let vectors = pairs.chunks(width).zip(out.chunks_mut(width * outputs));
                 for (index, (pairs, out)) in vectors.enumerate() {
                     let first = task * per_task + index * width;
-                    let seed = |lane, outputs: &_, cotangents: &mut _| seed(first + lane, outputs, cotangents);
+                    let seed = |lane, outputs: &_, cotangents: &mut _| {
+                        seed(first + lane, outputs, cotangents)
+                    };
                     trip.run(reverser, pairs, &seed, out, &mut sums)?;
                 }
                 in_order.lock().unwrap_or_else(PoisonError::into_inner).take(task, sums);
@@ -165,7 +170,11 @@ impl<'a, T: Real> RoundTrip<'a, T> {
             values += (row_checkpoints + scratch) * job.carry_sizes()[0] as f64;
         }
         let what = || format!("the gradient of two paths of {rows} and {columns} steps");
-        limits::fit::<T>(values * job.width() as f64, what, "use shorter paths or the truncated kernel")?;
+        limits::fit::<T>(
+            values * job.width() as f64,
+            what,
+            "use shorter paths or the truncated kernel",
+        )?;
         Ok(())
     }
 
@@ -260,7 +269,8 @@ impl<'a, T: Real> RoundTrip<'a, T> {
             let mut adjoints = vec![0.0; carry];
             seed(lane, outputs, &mut cotangents);
             self.recursion.seed(&cotangents, &mut adjoints);
-            let largest = adjoints.iter().map(|own| own.abs()).max_by(f64::total_cmp).unwrap_or(0.0);
+            let largest =
+                adjoints.iter().map(|own| own.abs()).max_by(f64::total_cmp).unwrap_or(0.0);
             if largest != 0.0 {
                 let places = one_row[lane..].iter_mut().step_by(width);
                 places.zip(adjoints).for_each(|(place, own)| *place = T::of(own / largest));
@@ -273,7 +283,13 @@ impl<'a, T: Real> RoundTrip<'a, T> {
     }
 
     /// Takes the adjoints back across the block at `index`, which is on the tape at `tape`.
-    fn go_back(self, reverser: &mut Reverser<'_, T>, index: usize, tape: usize, steps: Range<usize>) {
+    fn go_back(
+        self,
+        reverser: &mut Reverser<'_, T>,
+        index: usize,
+        tape: usize,
+        steps: Range<usize>,
+    ) {
         let Self { job, recursion } = self;
         let Reverser { worker, adjoints: [of_rows, of_columns], refined, scratch, .. } = reverser;
         let tape = &reverser.tapes[tape];

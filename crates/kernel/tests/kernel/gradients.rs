@@ -59,7 +59,9 @@ fn check_pairs(
     let gradient = kernel.differentiate(&objective, Run::default()).unwrap();
     assert!((gradient.value - sum(x, y)).abs() <= tolerance * sum(x, y).abs().max(1.0), "{what}");
 
-    let along = |gradient: &[f64], direction: &[f64]| gradient.iter().zip(direction).map(|(a, b)| a * b).sum();
+    let along = |gradient: &[f64], direction: &[f64]| {
+        gradient.iter().zip(direction).map(|(a, b)| a * b).sum()
+    };
     let [of_x, of_y] = [noise(x.values().len(), 1), noise(y.values().len(), 2)];
     assert_slope(along(&gradient.x, &of_x), |by| sum(&moved(x, &of_x, by), y), tolerance, what);
     assert_slope(along(&gradient.y, &of_y), |by| sum(x, &moved(y, &of_y, by)), tolerance, what);
@@ -78,8 +80,14 @@ fn check(settings: &Value, [x, y]: &[Batch; 2], tolerance: f64) {
     }
     if let Some(gamma) = kernel.settings().gamma {
         let mmd = |by: f64| kernel.with_gamma(gamma * by.exp()).unwrap().mmd(x, y, Run::default());
-        let gradient = kernel.differentiate(&Objective::mmd(x, y).unwrap(), Run::default()).unwrap();
-        assert_slope(gradient.log_gamma, |by| mmd(by).unwrap(), tolerance, &format!("γ of {settings}"));
+        let gradient =
+            kernel.differentiate(&Objective::mmd(x, y).unwrap(), Run::default()).unwrap();
+        assert_slope(
+            gradient.log_gamma,
+            |by| mmd(by).unwrap(),
+            tolerance,
+            &format!("γ of {settings}"),
+        );
     }
 }
 
@@ -197,7 +205,11 @@ fn long_paths_are_gone_over_block_by_block() {
 #[test]
 fn matched_pairs_are_the_diagonal_of_the_matrix_between() {
     let [x, y] = samples(2, [&[4, 9, 2], &[7, 3, 5]], 1.0);
-    for family in [json!({}), json!({"state": "linear", "depth": 2}), json!({"kernel": "low-rank", "rank": 4})] {
+    for family in [
+        json!({}),
+        json!({"state": "linear", "depth": 2}),
+        json!({"kernel": "low-rank", "rank": 4}),
+    ] {
         let kernel = fitted(&family, &x);
         let values = |pairs| kernel.evaluate(pairs, Run::default()).unwrap();
         let gap = values(Pairs::Matched(&x, &y)) - values(Pairs::Between(&x, &y)).diagonal();
@@ -226,9 +238,12 @@ fn the_losses_are_the_means_of_their_gram_matrices() {
             let gram = kernel.gram(sample, Run::default()).unwrap();
             (gram.sum() - gram.trace()) / (sample.len() * (sample.len() - 1)) as f64
         };
-        let between = |y: &Batch| kernel.evaluate(Pairs::Between(&x, y), Run::default()).unwrap().mean();
+        let between =
+            |y: &Batch| kernel.evaluate(Pairs::Between(&x, y), Run::default()).unwrap().mean();
         let score = |y: &Batch| within(y) - 2.0 * between(y);
-        assert!((kernel.mmd(&x, &y, Run::default()).unwrap() - within(&x) - score(&y)).abs() < 1e-7);
+        assert!(
+            (kernel.mmd(&x, &y, Run::default()).unwrap() - within(&x) - score(&y)).abs() < 1e-7
+        );
 
         let objective = Objective::score(&x, &y).unwrap().by(Wanted::Y);
         let gradient = kernel.differentiate(&objective, Run::default()).unwrap();
@@ -257,14 +272,17 @@ fn a_kernel_of_ones_own_needs_only_its_formula() {
 
 #[test]
 fn coinciding_points_have_finite_gradients_and_single_precision_agrees() {
-    let x = Batch::from_paths(1, [[100.0, 100.0, 101.0, 100.0], [100.0, 101.0, 101.0, 102.5]]).unwrap();
+    let x =
+        Batch::from_paths(1, [[100.0, 100.0, 101.0, 100.0], [100.0, 101.0, 101.0, 102.5]]).unwrap();
     let y = x.concat(&Batch::from_paths(1, [[100.5, 100.0, 99.0]]).unwrap()).unwrap();
     for state in 2..STATES.len() {
         for family in ["signature", "untruncated", "branched", "low-rank"] {
             let kernel = fitted(&settings(json!({"kernel": family}), state, false, true), &x);
-            let double = kernel.differentiate(&Objective::mmd(&x, &y).unwrap(), Run::default()).unwrap();
+            let double =
+                kernel.differentiate(&Objective::mmd(&x, &y).unwrap(), Run::default()).unwrap();
             let [x, y] = [&x, &y].map(|sample| sample.cast::<f32>().unwrap());
-            let single = kernel.differentiate(&Objective::mmd(&x, &y).unwrap(), Run::default()).unwrap();
+            let single =
+                kernel.differentiate(&Objective::mmd(&x, &y).unwrap(), Run::default()).unwrap();
             for (&a, b) in single.y.iter().zip(double.y) {
                 assert!((f64::from(a) - b).abs() < 1e-3, "{family} {state}: {a} is not {b}");
             }

@@ -53,7 +53,9 @@ class Functions(ABC, Generic[Tensor]):
             raise ValueError(f"the lengths have the shape {tuple(lengths.shape)}; give {shape}")
         return self._broadcast(lengths, shape)
 
-    def _on_paths(self, name: str, x: Any, lengths: Any, transforms: dict[str, Any], **settings: Any) -> Tensor:
+    def _on_paths(
+        self, name: str, x: Any, lengths: Any, transforms: dict[str, Any], **settings: Any
+    ) -> Tensor:
         [x] = self._floats([x])
         if x.ndim == 0:
             raise ValueError("the paths are one number; give (..., time, channel)")
@@ -67,21 +69,37 @@ class Functions(ABC, Generic[Tensor]):
         return self._apply(operation, [x], ends)
 
     def signature(
-        self, x: Any, depth: int, *, order: int | None = None, normalize: bool = False,
-        lengths: Any = None, **transforms: Any,
+        self,
+        x: Any,
+        depth: int,
+        *,
+        order: int | None = None,
+        normalize: bool = False,
+        lengths: Any = None,
+        **transforms: Any,
     ) -> Tensor:
         """Signatures of paths shaped (..., time, channel), as (..., coefficient).
 
         ``lengths``, shaped (...), gives the number of points that count in each path. All else is
         as in :func:`sigmoments.signature`.
         """
-        return self._on_paths("signature", x, lengths, transforms, depth=depth, order=order, normalize=normalize)
+        return self._on_paths(
+            "signature", x, lengths, transforms, depth=depth, order=order, normalize=normalize
+        )
 
     def log_signature(
-        self, x: Any, depth: int, *, coordinates: Coordinates = "brackets", lengths: Any = None, **transforms: Any,
+        self,
+        x: Any,
+        depth: int,
+        *,
+        coordinates: Coordinates = "brackets",
+        lengths: Any = None,
+        **transforms: Any,
     ) -> Tensor:
         """Like :meth:`signature`, for :func:`sigmoments.log_signature`."""
-        return self._on_paths("logarithm", x, lengths, transforms, depth=depth, coordinates=coordinates)
+        return self._on_paths(
+            "logarithm", x, lengths, transforms, depth=depth, coordinates=coordinates
+        )
 
     def branched_signature(
         self, x: Any, depth: int, *, ito: bool = False, lengths: Any = None, **transforms: Any
@@ -96,10 +114,19 @@ class Functions(ABC, Generic[Tensor]):
         return self._on_paths("coefficients", x, lengths, transforms, words=words)
 
     def sliding_signature(
-        self, x: Any, depth: int, window: int, *, stride: int = 1, order: int | None = None, **transforms: Any,
+        self,
+        x: Any,
+        depth: int,
+        window: int,
+        *,
+        stride: int = 1,
+        order: int | None = None,
+        **transforms: Any,
     ) -> Tensor:
         """The signature of every window of ``window`` steps, as (..., window, coefficient)."""
-        return self._on_paths("sliding", x, None, transforms, depth=depth, order=order, window=window, stride=stride)
+        return self._on_paths(
+            "sliding", x, None, transforms, depth=depth, order=order, window=window, stride=stride
+        )
 
     def join_signatures(self, first: Any, second: Any, channels: int, depth: int) -> Tensor:
         """The signature of one path followed by another, from theirs."""
@@ -110,7 +137,12 @@ class Functions(ABC, Generic[Tensor]):
         return self._apply(operation, factors, [])
 
     def _on_samples(
-        self, name: str, samples: dict[str, Any], kernel: Kernel | None, gamma: Any, lengths: list[Any]
+        self,
+        name: str,
+        samples: dict[str, Any],
+        kernel: Kernel | None,
+        gamma: Any,
+        lengths: list[Any],
     ) -> Tensor:
         kernel = _DEFAULT_KERNEL if kernel is None else kernel
         if not isinstance(kernel, Kernel):
@@ -119,7 +151,9 @@ class Functions(ABC, Generic[Tensor]):
         arrays = self._floats([*factor, *samples.values()])
         factor = arrays[: len(factor)]
         paths = [_as_sample(array) for array in arrays[len(factor) :]]
-        leading = self._broadcast_shapes([own.shape[:-3] for own in paths] + [own.shape for own in factor])
+        leading = self._broadcast_shapes(
+            [own.shape[:-3] for own in paths] + [own.shape for own in factor]
+        )
         paths = [self._broadcast(own, (*leading, *own.shape[-3:])) for own in paths]
         roles = list(samples) + ["gamma"] * len(factor)
         ends = []
@@ -127,13 +161,24 @@ class Functions(ABC, Generic[Tensor]):
             if own_lengths is not None:
                 roles.append(f"{role}_lengths")
                 ends.append(self._lengths(own_lengths, own))
-        keywords = {"name": name, "roles": roles, "settings": kernel._settings, "fitted": kernel._stored}
+        keywords = {
+            "name": name,
+            "roles": roles,
+            "settings": kernel._settings,
+            "fitted": kernel._stored,
+        }
         floats = paths + [self._broadcast(own, leading) for own in factor]
         return self._apply(repr(("samples", keywords)), floats, ends)
 
     def gram(
-        self, x: Any, y: Any = None, kernel: Kernel | None = None, *, gamma: Any = None,
-        x_lengths: Any = None, y_lengths: Any = None,
+        self,
+        x: Any,
+        y: Any = None,
+        kernel: Kernel | None = None,
+        *,
+        gamma: Any = None,
+        x_lengths: Any = None,
+        y_lengths: Any = None,
     ) -> Tensor:
         """K(X, Y), or K(X, X), for samples shaped (..., path, time, channel), as (..., x, y).
 
@@ -146,8 +191,14 @@ class Functions(ABC, Generic[Tensor]):
         return self._on_samples("between", {"x": x, "y": y}, kernel, gamma, [x_lengths, y_lengths])
 
     def matched(
-        self, x: Any, y: Any, kernel: Kernel | None = None, *, gamma: Any = None,
-        x_lengths: Any = None, y_lengths: Any = None,
+        self,
+        x: Any,
+        y: Any,
+        kernel: Kernel | None = None,
+        *,
+        gamma: Any = None,
+        x_lengths: Any = None,
+        y_lengths: Any = None,
     ) -> Tensor:
         """k(x[i], y[i]) for two samples of one size, as (..., path).
 
@@ -156,8 +207,14 @@ class Functions(ABC, Generic[Tensor]):
         return self._on_samples("matched", {"x": x, "y": y}, kernel, gamma, [x_lengths, y_lengths])
 
     def mmd(
-        self, x: Any, y: Any, kernel: Kernel | None = None, *, gamma: Any = None,
-        x_lengths: Any = None, y_lengths: Any = None,
+        self,
+        x: Any,
+        y: Any,
+        kernel: Kernel | None = None,
+        *,
+        gamma: Any = None,
+        x_lengths: Any = None,
+        y_lengths: Any = None,
     ) -> Tensor:
         """The unbiased squared MMD between the real sample ``x`` and the generated one ``y``.
 
@@ -166,8 +223,14 @@ class Functions(ABC, Generic[Tensor]):
         return self._on_samples("mmd", {"x": x, "y": y}, kernel, gamma, [x_lengths, y_lengths])
 
     def score(
-        self, x: Any, y: Any, kernel: Kernel | None = None, *, gamma: Any = None,
-        x_lengths: Any = None, y_lengths: Any = None,
+        self,
+        x: Any,
+        y: Any,
+        kernel: Kernel | None = None,
+        *,
+        gamma: Any = None,
+        x_lengths: Any = None,
+        y_lengths: Any = None,
     ) -> Tensor:
         """The kernel score E k(Y, Y') - 2 E k(X, Y): the MMD without its term in ``x`` alone.
 

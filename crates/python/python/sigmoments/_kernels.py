@@ -123,7 +123,9 @@ class Kernel:
             return self._for(columns or rows).gram(rows, columns)
         kernel = self._for(columns or rows)
         if not self._fitted and kernel.gamma() != self.settings.get("gamma"):
-            raise ValueError("one pair of paths cannot choose gamma; give gamma=, or call fit first")
+            raise ValueError(
+                "one pair of paths cannot choose gamma; give gamma=, or call fit first"
+            )
         value: Array = kernel.gram(rows, columns)[0, 0]
         return value
 
@@ -133,7 +135,7 @@ class Kernel:
         return self._for(first, second).matched(first, second or first)[:, 0]
 
     def mmd(self, x: Any, y: Any) -> float:
-        """The unbiased squared MMD between two samples. It holds no Gram matrix, and can be below 0.
+        """The unbiased squared MMD between two samples. It can be below 0.
 
         Unless fitted, the kernel adapts to ``x`` alone, so that several ``y`` can be compared.
         """
@@ -163,7 +165,9 @@ class Kernel:
         """Change some keywords. A fit is kept unless it depends on one of them."""
         before = self.get_params()
         if unknown := settings.keys() - before.keys():
-            raise ValueError(f"a Kernel has no setting {min(unknown)!r}; it has {', '.join(before)}")
+            raise ValueError(
+                f"a Kernel has no setting {min(unknown)!r}; it has {', '.join(before)}"
+            )
         changed = {name: value for name, value in settings.items() if value != before[name]}
         after = before | changed
         fitted = None
@@ -207,7 +211,7 @@ def _is_one_series(data: Any) -> bool:
 
 
 def _introduce_to_sklearn() -> None:
-    """Have scikit-learn call a kernel on whole samples, as it does its own, and not pair by pair."""
+    """Have scikit-learn call a kernel on whole samples, as it does its own, not pair by pair."""
     if "sklearn" in sys.modules:
         from sklearn.gaussian_process.kernels import Kernel as WholeMatrixKernel
 

@@ -63,7 +63,11 @@ class Operation(ABC):
         return self._each(inputs, shapes, lambda item: self.evaluate(item, wanted))
 
     def backward(
-        self, inputs: Sequence[Array], cotangent: Array, kept: Sequence[Array], wanted: Sequence[bool]
+        self,
+        inputs: Sequence[Array],
+        cotangent: Array,
+        kept: Sequence[Array],
+        wanted: Sequence[bool],
     ) -> list[Array]:
         """The gradient by each wanted input, given what :meth:`forward` ``kept``."""
         if len(kept) == sum(wanted):
@@ -71,7 +75,9 @@ class Operation(ABC):
         shapes = [array.shape for array in chosen(inputs, wanted)]
         try:
             return self._each(
-                [*inputs, cotangent], shapes, lambda item: self.pull_back(item[:-1], item[-1], wanted)
+                [*inputs, cotangent],
+                shapes,
+                lambda item: self.pull_back(item[:-1], item[-1], wanted),
             )
         except ValueError:
             # Loss scaling relies on a gradient that is not finite coming through as such.
@@ -80,7 +86,10 @@ class Operation(ABC):
             return [np.full(shape, np.nan, inputs[0].dtype) for shape in shapes]
 
     def _each(
-        self, inputs: Sequence[Array], shapes: list[Shape], work: Callable[[list[Array]], list[Array]]
+        self,
+        inputs: Sequence[Array],
+        shapes: list[Shape],
+        work: Callable[[list[Array]], list[Array]],
     ) -> list[Array]:
         leading = inputs[0].shape[: inputs[0].ndim - self.rank]
         dtype = inputs[0].dtype
@@ -163,7 +172,9 @@ def _logarithm(channels: int, depth: int, coordinates: Any) -> PathMap:
 
 def _branched(channels: int, depth: int, ito: bool) -> PathMap:
     trees = _trees(channels, depth)
-    return PathMap(trees.size(), partial(trees.signatures, ito=ito), partial(trees.gradient, ito=ito))
+    return PathMap(
+        trees.size(), partial(trees.signatures, ito=ito), partial(trees.gradient, ito=ito)
+    )
 
 
 def _coefficients(channels: int, words: list[list[int]]) -> PathMap:
@@ -181,9 +192,11 @@ _PATH_MAPS: dict[str, Callable[..., PathMap]] = {
 
 
 class OnPaths(Operation):
-    """Transforms and then a :class:`PathMap`. The inputs are the paths, and perhaps their lengths."""
+    """Transforms and then a :class:`PathMap`. The inputs are paths, and perhaps lengths."""
 
-    def __init__(self, name: str, channels: int, transforms: dict[str, Any], **settings: Any) -> None:
+    def __init__(
+        self, name: str, channels: int, transforms: dict[str, Any], **settings: Any
+    ) -> None:
         self.transforms = to_json(**transforms) if transforms else None
         channels = _native.transformed_channels(self.transforms or "{}", channels)
         self.map = _PATH_MAPS[name](channels, **settings)
@@ -209,7 +222,9 @@ class OnPaths(Operation):
     def evaluate(self, inputs: Sequence[Array], wanted: Sequence[bool]) -> list[Array]:
         return [self.map.rows(self._transformed(Sample(*inputs).paths))]
 
-    def pull_back(self, inputs: Sequence[Array], cotangent: Array, wanted: Sequence[bool]) -> list[Array]:
+    def pull_back(
+        self, inputs: Sequence[Array], cotangent: Array, wanted: Sequence[bool]
+    ) -> list[Array]:
         sample = Sample(*inputs)
         gradient = self.map.gradient(self._transformed(sample.paths), cotangents=cotangent.ravel())
         if self.transforms:
@@ -231,13 +246,17 @@ class Join(Operation):
 
     def item_shape(self, shapes: Sequence[Shape]) -> Shape:
         if any(shape != (self.width,) for shape in shapes):
-            raise ValueError(f"the rows have the shapes {shapes}; give rows of {self.width} numbers")
+            raise ValueError(
+                f"the rows have the shapes {shapes}; give rows of {self.width} numbers"
+            )
         return (self.width,)
 
     def evaluate(self, inputs: Sequence[Array], wanted: Sequence[bool]) -> list[Array]:
         return self.join([array.ravel() for array in inputs])
 
-    def pull_back(self, inputs: Sequence[Array], cotangent: Array, wanted: Sequence[bool]) -> list[Array]:
+    def pull_back(
+        self, inputs: Sequence[Array], cotangent: Array, wanted: Sequence[bool]
+    ) -> list[Array]:
         return chosen(self.join([array.ravel() for array in (*inputs, cotangent)]), wanted)
 
 
@@ -272,8 +291,10 @@ class OnSamples(Operation):
         kernel, x, y = self._prepared(inputs)
         roles = chosen(self.roles, wanted)
         flags = [role in roles for role in ("x", "y", "gamma")]
-        value, by_x, by_y, by_log = kernel.differentiate(self.name, x.paths, y.paths, weights, flags)
-        gradients = {
+        value, by_x, by_y, by_log = kernel.differentiate(
+            self.name, x.paths, y.paths, weights, flags
+        )
+        gradients: dict[str, Callable[[], Array]] = {
             "x": lambda: x.laid_out(by_x),
             "y": lambda: y.laid_out(by_y),
             "gamma": lambda: np.asarray(by_log / (kernel.gamma() or 1.0)),
@@ -288,7 +309,9 @@ class OnSamples(Operation):
             return [kernel.matched(x.paths, y.paths)]
         return [kernel.gram(x.paths, None if y is x else y.paths)]
 
-    def pull_back(self, inputs: Sequence[Array], cotangent: Array, wanted: Sequence[bool]) -> list[Array]:
+    def pull_back(
+        self, inputs: Sequence[Array], cotangent: Array, wanted: Sequence[bool]
+    ) -> list[Array]:
         if self.is_loss:
             return [cotangent * slopes for slopes in self._differentiate(inputs, None, wanted)[1:]]
         weights = cotangent.astype(float).reshape(len(cotangent), -1)
@@ -300,5 +323,9 @@ class OnSamples(Operation):
 def operation(text: str) -> Operation:
     """The operation that ``text`` names: the ``repr`` of a class's name and its keywords."""
     kind, keywords = ast.literal_eval(text)
-    classes: dict[str, Callable[..., Operation]] = {"paths": OnPaths, "join": Join, "samples": OnSamples}
+    classes: dict[str, Callable[..., Operation]] = {
+        "paths": OnPaths,
+        "join": Join,
+        "samples": OnSamples,
+    }
     return classes[kind](**keywords)

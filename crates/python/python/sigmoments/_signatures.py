@@ -134,7 +134,7 @@ def sliding_signature(
 def signature_coefficients(x: Any, words: Sequence[Sequence[int]], **transforms: Any) -> Array:
     """The signature's coefficient of each word, without the rest of the tensor.
 
-    A word lists channels, counted from 0: ``(0, 1)`` is the integral of channel 0 against channel 1.
+    A word lists channels, counted from 0: ``(0, 1)`` integrates channel 0 against channel 1.
     """
     paths, single = _paths(x, 1, transforms)
     rows = _native.Words(paths.channels(), words).coefficients(paths)

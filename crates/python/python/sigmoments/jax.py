@@ -1,7 +1,7 @@
 """Signatures, kernels and losses that JAX can differentiate.
 
-They work under ``jit``, ``grad`` and ``vmap``. An array on another device is computed on the CPU and
-returned to its device.
+They work under ``jit``, ``grad`` and ``vmap``. An array on another device is computed on the CPU
+and returned to its device.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,7 +16,18 @@ from ._convert import Array
 from ._functions import Functions
 from ._operations import NO_SECOND_DERIVATIVE, Shape, chosen, operation
 
-__all__ = ["branched_signature", "gram", "join_signatures", "log_signature", "matched", "mmd", "score", "signature", "signature_coefficients", "sliding_signature", ]
+__all__ = [
+    "branched_signature",
+    "gram",
+    "join_signatures",
+    "log_signature",
+    "matched",
+    "mmd",
+    "score",
+    "signature",
+    "signature_coefficients",
+    "sliding_signature",
+]
 
 
 def _on_host(
@@ -57,7 +68,10 @@ def _differentiable(name: str, *inputs: jax.Array) -> jax.Array:
 
 def _forward(name: str, *primals: Any) -> Any:
     inputs = [jnp.asarray(primal.value) for primal in primals]
-    wanted = [primal.perturbed and jnp.issubdtype(array.dtype, jnp.floating) for primal, array in zip(primals, inputs, strict=True)]
+    wanted = [
+        primal.perturbed and jnp.issubdtype(array.dtype, jnp.floating)
+        for primal, array in zip(primals, inputs, strict=True)
+    ]
     result, *kept = _evaluate(name, inputs, wanted)
     # A residual can hold only arrays, so a flag is the presence of an empty tuple.
     return result, (inputs, kept, [() if is_wanted else None for is_wanted in wanted])
@@ -98,7 +112,9 @@ class _Jax(Functions[jax.Array]):
     def _broadcast_shapes(self, shapes: list[Shape]) -> Shape:
         return tuple(jnp.broadcast_shapes(*shapes))
 
-    def _apply(self, operation: str, floats: list[jax.Array], lengths: list[jax.Array]) -> jax.Array:
+    def _apply(
+        self, operation: str, floats: list[jax.Array], lengths: list[jax.Array]
+    ) -> jax.Array:
         return _differentiable(operation, *floats, *lengths)
 
 

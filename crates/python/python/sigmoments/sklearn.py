@@ -29,7 +29,7 @@ class _OnPaths(BaseEstimator):  # type: ignore[misc]
             X = as_numpy(X)
             if not _is_plain_table(X):
                 if reset:
-                    vars(self).pop("n_features_in_", None)
+                    self.__dict__.pop("n_features_in_", None)
                 return X
         types = [np.float64, np.float32]
         return validate_data(self, X, reset=reset, dtype=types, ensure_all_finite="allow-nan")

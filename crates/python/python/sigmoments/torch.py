@@ -15,7 +15,18 @@ from ._convert import Array
 from ._functions import Functions
 from ._operations import NO_SECOND_DERIVATIVE, chosen, operation
 
-__all__ = ["branched_signature", "gram", "join_signatures", "log_signature", "matched", "mmd", "score", "signature", "signature_coefficients", "sliding_signature", ]
+__all__ = [
+    "branched_signature",
+    "gram",
+    "join_signatures",
+    "log_signature",
+    "matched",
+    "mmd",
+    "score",
+    "signature",
+    "signature_coefficients",
+    "sliding_signature",
+]
 
 
 def _to_numpy(tensors: Sequence[Tensor]) -> list[Array]:
@@ -56,7 +67,9 @@ def _over_a_leading_axis(call: Callable[..., list[Tensor]]) -> Callable[..., Any
 
     def rule(info: Any, axes: Any, tensors: list[Tensor], *settings: Any) -> Any:
         tensors = [
-            tensor.expand(info.batch_size, *tensor.shape) if axis is None else tensor.movedim(axis, 0)
+            tensor.expand(info.batch_size, *tensor.shape)
+            if axis is None
+            else tensor.movedim(axis, 0)
             for tensor, axis in zip(tensors, axes[0], strict=True)
         ]
         results = call(tensors, *settings)
@@ -94,7 +107,11 @@ class _Forward(torch.autograd.Function):
             gradients = list(_Backward.apply(ctx.name, wanted, *tensors))
         else:
             gradients = _backward(tensors, ctx.name, _flags(wanted))
-        return None, None, *[gradients.pop(0) if is_needed else None for is_needed in needed]
+        return (
+            None,
+            None,
+            *[gradients[sum(needed[:i])] if needed[i] else None for i in range(len(needed))],
+        )
 
 
 class _Backward(torch.autograd.Function):
@@ -135,7 +152,9 @@ class _Torch(Functions[Tensor]):
         devices = [own.device for own in values if isinstance(own, Tensor)]
         device = devices[-1] if devices else None
         return [
-            own.to(device, dtype) if isinstance(own, Tensor) else torch.tensor(own, dtype=dtype, device=device)
+            own.to(device, dtype)
+            if isinstance(own, Tensor)
+            else torch.tensor(own, dtype=dtype, device=device)
             for own in values
         ]
 

@@ -24,7 +24,12 @@ pub trait FeatureMap: Send + Sync {
     fn apply(&self, points: &[f64], out: &mut [f64]);
 
     /// Writes the gradient of ⟨`cotangents`, features⟩ by the `points` to `out`.
-    fn pull_back(&self, _points: &[f64], _cotangents: &[f64], _out: &mut [f64]) -> Result<(), Error> {
+    fn pull_back(
+        &self,
+        _points: &[f64],
+        _cotangents: &[f64],
+        _out: &mut [f64],
+    ) -> Result<(), Error> {
         Err(Error::NoGradient("feature map"))
     }
 
@@ -133,7 +138,12 @@ impl<K: VectorKernel> Nystrom<K> {
             anchors.set(index, point(index), 0.0);
         }
         let whitening = spectrum.whitening();
-        Ok(Self { landmarks: anchors, spectrum, whitening, whitening_by_log_gamma: OnceLock::new() })
+        Ok(Self {
+            landmarks: anchors,
+            spectrum,
+            whitening,
+            whitening_by_log_gamma: OnceLock::new(),
+        })
     }
 }
 
@@ -188,7 +198,8 @@ pub fn nystrom_paths<K: StateKernel>(
     landmarks: &[K::State],
 ) -> Result<Batch, Error> {
     let whitening =
-        Spectrum::new(landmarks.len(), |i, j| kernel.between(&landmarks[i], &landmarks[j]))?.whitening();
+        Spectrum::new(landmarks.len(), |i, j| kernel.between(&landmarks[i], &landmarks[j]))?
+            .whitening();
     let paths = sequences.iter().map(|states| {
         let values = DMatrix::from_fn(landmarks.len(), states.len(), |i, j| {
             kernel.between(&landmarks[i], &states[j])

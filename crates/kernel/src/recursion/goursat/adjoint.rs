@@ -45,14 +45,16 @@ impl<T: Real, const DEGREE: usize> Task<T> for Rewind<'_, T, DEGREE> {
         for (index, out) in self.out.chunks_exact_mut(row_len).enumerate().rev() {
             let of_row = &mut of_rows[index * (DEGREE + 2) * width..];
             let mut of_right = load::<S, T, DEGREE>(lanes, of_row);
-            let tape = &self.tape[index * row_len * (2 * DEGREE + 1)..][..row_len * (2 * DEGREE + 1)];
+            let tape =
+                &self.tape[index * row_len * (2 * DEGREE + 1)..][..row_len * (2 * DEGREE + 1)];
             let cells = self.strip.row(index).chunks_exact(width).zip(out.chunks_exact_mut(width));
             let carries = tape
                 .chunks_exact((2 * DEGREE + 1) * width)
                 .zip(of_columns.chunks_exact_mut((DEGREE + 3) * width));
             for ((delta, out), (entry, of_column)) in cells.zip(carries).rev() {
                 let (of_bottom, of_excess) = of_column.split_at_mut((DEGREE + 2) * width);
-                let mut cell = Cell::<S, T, DEGREE>::new(lanes, lanes.load(delta), entry, of_excess);
+                let mut cell =
+                    Cell::<S, T, DEGREE>::new(lanes, lanes.load(delta), entry, of_excess);
                 cell.cross(LEFT, &of_right);
                 cell.cross(TOP, &load(lanes, of_bottom));
                 of_right = cell.of_edges[LEFT];
@@ -133,7 +135,8 @@ impl<S: Isa, T: Real, const DEGREE: usize> Cell<S, T, DEGREE> {
                 self.of_corner = of_tail.mul_add(weight(0), self.of_corner);
                 for i in 0..DEGREE - r {
                     tail = self.edges[other][i].mul_add(weight(i + 1), tail);
-                    self.of_edges[other][i] = of_tail.mul_add(weight(i + 1), self.of_edges[other][i]);
+                    self.of_edges[other][i] =
+                        of_tail.mul_add(weight(i + 1), self.of_edges[other][i]);
                 }
                 self.of_delta = (lowered * r as f64).mul_add(tail, self.of_delta);
             },
@@ -142,7 +145,10 @@ impl<S: Isa, T: Real, const DEGREE: usize> Cell<S, T, DEGREE> {
 }
 
 #[inline(always)]
-fn load<S: Isa, T: Real, const DEGREE: usize>(lanes: Lanes<S, T>, from: &[T]) -> [Vector<S, T>; DEGREE] {
+fn load<S: Isa, T: Real, const DEGREE: usize>(
+    lanes: Lanes<S, T>,
+    from: &[T],
+) -> [Vector<S, T>; DEGREE] {
     let mut vectors = [lanes.zero(); DEGREE];
     for r in 0..DEGREE {
         vectors[r] = lanes.load(&from[r * lanes.width()..]);

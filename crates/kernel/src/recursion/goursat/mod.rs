@@ -148,7 +148,9 @@ struct Advance<'a, T, const DEGREE: usize, const IS_TAPED: bool> {
     tape: &'a mut [T],
 }
 
-impl<T: Real, const DEGREE: usize, const IS_TAPED: bool> Task<T> for Advance<'_, T, DEGREE, IS_TAPED> {
+impl<T: Real, const DEGREE: usize, const IS_TAPED: bool> Task<T>
+    for Advance<'_, T, DEGREE, IS_TAPED>
+{
     type Output = ();
 
     #[inline(always)]

@@ -77,8 +77,9 @@ impl<T: Real> Undo<'_, T> {
         levels: Levels,
         mut row: Row<'_, S, T>,
     ) {
-        let Retreat { strip, carries: [rows, columns], adjoints: [of_rows, of_columns], out, .. } =
-            self.retreat;
+        let Retreat {
+            strip, carries: [rows, columns], adjoints: [of_rows, of_columns], out, ..
+        } = self.retreat;
         let width = lanes.width();
         let [row_size, column_size] = Recursion::<T>::carry_sizes(&levels);
         for (index, out) in out.chunks_exact_mut(strip.row_len).enumerate().rev() {
@@ -94,7 +95,8 @@ impl<T: Real> Undo<'_, T> {
                 .zip(of_columns.chunks_exact_mut(column_size * width));
             for ((delta, out), (column, of_column)) in cells.zip(carries).rev() {
                 let delta = lanes.load(delta);
-                let mut cell = Cell { levels, lanes, delta, of_delta: lanes.zero(), column, of_column };
+                let mut cell =
+                    Cell { levels, lanes, delta, of_delta: lanes.zero(), column, of_column };
                 unrolled::<DEPTH>(
                     levels.depth,
                     #[inline(always)]
@@ -160,7 +162,8 @@ impl<S: Isa, T: Real> Cell<'_, S, T> {
                 if r < kept {
                     let place = (first + r + 1) * lanes.width();
                     let sum = weighted_sum(lanes, &own[r..], order, size);
-                    self.of_delta = sum.mul_add(lanes.load(&self.of_column[place..]), self.of_delta);
+                    self.of_delta =
+                        sum.mul_add(lanes.load(&self.of_column[place..]), self.of_delta);
                     next[r + 1] = sum.mul_add(-delta, lanes.load(&self.column[place..]));
                     next[r + 1].store(&mut self.column[place..]);
                     next[(r + 1) * order] = carry[first + r];
@@ -217,7 +220,8 @@ impl<S: Isa, T: Real> Cell<'_, S, T> {
         let of_corner = lanes.load(&self.of_column[place(0)..]);
         for r in 0..size {
             let of_sum = of_corner * INVERSE_FACTORIALS[r + 1];
-            of_carry[r] = of_carry[r] + if r < kept { of_sum + of_next[(r + 1) * order] } else { of_sum };
+            of_carry[r] =
+                of_carry[r] + if r < kept { of_sum + of_next[(r + 1) * order] } else { of_sum };
         }
         for s in 0..kept + 1 {
             let adjoint = &mut self.of_column[place(s)..];

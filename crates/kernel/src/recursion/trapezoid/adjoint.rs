@@ -20,7 +20,8 @@ impl<T: Real> Reversible<T> for Trapezoid {
         let plane = strip.row_len;
         let line = (self.depth - 1) * plane;
         let row_size = 2 * self.depth * level.width::<T>();
-        let (carry, tape) = scratch.resize(row_size + (strip.rows + 1) * line).split_at_mut(row_size);
+        let (carry, tape) =
+            scratch.resize(row_size + (strip.rows + 1) * line).split_at_mut(row_size);
         for index in 0..=strip.rows {
             let bottoms = columns.chunks_exact(2 * plane).map(|planes| &planes[plane..]);
             for (taped, bottom) in tape[index * line..].chunks_exact_mut(plane).zip(bottoms) {
@@ -28,7 +29,12 @@ impl<T: Real> Reversible<T> for Trapezoid {
             }
             if index < strip.rows {
                 carry.copy_from_slice(&rows[index * row_size..][..row_size]);
-                self.advance(level, Strip { values: strip.row(index), rows: 1, ..strip }, carry, columns);
+                self.advance(
+                    level,
+                    Strip { values: strip.row(index), rows: 1, ..strip },
+                    carry,
+                    columns,
+                );
             }
         }
         level.run(Rewind { depth: self.depth, strip, rows, tape, adjoints, out });
@@ -55,7 +61,8 @@ impl<T: Real> Task<T> for Rewind<'_, T> {
         let width = lanes.width();
         let plane = strip.row_len;
         let (of_planes, of_edges) = of_columns.split_at_mut(2 * (depth - 1) * plane);
-        let excess = |line: usize, level: usize| &tape[(line * (depth - 1) + level) * plane..][..plane];
+        let excess =
+            |line: usize, level: usize| &tape[(line * (depth - 1) + level) * plane..][..plane];
         for (index, out) in out.chunks_exact_mut(plane).enumerate().rev() {
             out.fill(T::zero());
             of_edges.fill(T::zero());
