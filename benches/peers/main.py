@@ -3,10 +3,12 @@
 import argparse
 import os
 import platform
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 import gradients
+import recordings
 import scaling
 import sweep
 import table
@@ -31,15 +33,21 @@ def main() -> None:
     parser.add_argument(
         "--only", default="", help="time only the rows with this text; save nothing"
     )
+    parser.add_argument("--ucr", type=Path, help="the UCR archive, for the part called recordings")
     arguments = parser.parse_args()
+    parts = dict(PARTS)
+    if arguments.ucr:
+        parts["recordings"] = partial(recordings.run, archive=arguments.ucr)
+    elif "recordings" in arguments.parts:
+        parser.error("recordings needs the folder of the UCR archive; give it as --ucr FOLDER")
     packages = ("pysiglib", "iisignature", "sig-rust", "sktime", "numpy")
     versions = ", ".join(f"{name} {version(name)}" for name in packages)
     level = os.environ.get("SIGMOMENTS_SIMD")
     prefix, suffix = (f"SIGMOMENTS_SIMD={level} ", f"-{level}") if level else ("", "")
-    for name in arguments.parts or PARTS:
-        page = PARTS[name](arguments.only)
+    for name in arguments.parts or parts:
+        page = parts[name](arguments.only)
         if not arguments.only:
-            command = f"{prefix}cargo xtask peers {name}"
+            command = f"{prefix}cargo xtask peers {name}" + " --ucr FOLDER" * (name == "recordings")
             footer = f"Written by `{command}` on {hardware()}, with {versions}."
             Path(f"docs/results/peers-{name}{suffix}.md").write_text(f"{page}\n\n{footer}\n")
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 const PEERS: &[&str] =
-    &["pysiglib==4.1.*", "torch", "sig-rust", "sktime", "maturin", "setuptools", "wheel"];
+    &["pysiglib==4.1.*", "torch", "sig-rust", "sktime", "numba", "maturin", "setuptools", "wheel"];
 const CHECKERS: &[&str] = &[
     "maturin",
     "numpy",

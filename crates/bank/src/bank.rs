@@ -2,11 +2,12 @@
 
 use crate::robust::{Scorer, moments};
 use crate::summary::{Summary, Values};
-use crate::{Error, Member, Route, Standard, Standardized};
+use crate::{Error, Member, Route, Standard, Standardized, Tail};
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 use sigmoments_path::Batch;
 use sigmoments_run::Run;
+use std::f64::consts::PI;
 
 /// The weight of a summary's variation between paths, beside that of its mean.
 const SPREAD_WEIGHT: f64 = 0.3;
@@ -24,6 +25,8 @@ pub struct Bank {
     pub(crate) standard: Standard,
     pub(crate) summaries: Vec<Summary>,
     pub(crate) aspects: Vec<Aspect>,
+    #[serde(default)]
+    pub(crate) tails: Vec<Tail>,
     pub(crate) members: Vec<Member>,
 }
 
@@ -72,10 +75,20 @@ impl Bank {
     pub fn fit_summaries(paths: &Batch, run: Run<'_>) -> Result<(Self, Measured), Error> {
         let standard = Standard::fit(paths);
         let summaries = Summary::all(&standard, paths);
-        let mut bank = Self { standard, summaries, aspects: Vec::new(), members: Vec::new() };
+        let mut bank = Self {
+            standard,
+            summaries,
+            aspects: Vec::new(),
+            tails: Vec::new(),
+            members: Vec::new(),
+        };
         let measured = bank.measure(paths, run)?;
 
-        let means = (0..bank.summaries.len()).map(|summary| (summary, false));
+        bank.tails = Tail::fit_all(&bank.summaries, &measured.values, paths.channels());
+
+        let weighted =
+            (0..bank.summaries.len()).filter(|&index| bank.summaries[index].weight > 0.0);
+        let means = weighted.map(|summary| (summary, false));
         let varied =
             (0..bank.summaries.len()).filter(|&index| bank.summaries[index].descriptor.varies);
         let wanted: Vec<_> = means.chain(varied.map(|summary| (summary, true))).collect();
@@ -91,6 +104,7 @@ impl Bank {
     /// Silences each summary that varies between `paths` by no more than `rounding`, in standardized
     /// units. It is then the same on every path, but for how the values were stored.
     pub fn ignore_rounding(&mut self, paths: &Measured, rounding: f64) {
+        self.tails.retain(|tail| moments(&paths.values.of(tail.summary)).1 > rounding);
         for aspect in &mut self.aspects {
             if moments(&paths.values.of(aspect.summary)).1 <= rounding {
                 aspect.scorer = Scorer::default();
@@ -101,7 +115,7 @@ impl Bank {
     /// Standardizes and summarizes any paths with the same channels, each on its own.
     pub fn measure(&self, paths: &Batch, run: Run<'_>) -> Result<Measured, Error> {
         let sample = self.standard.apply(paths)?;
-        let values = Values::measure(&self.summaries, &self.standard, &sample, run)?;
+        let values = Values::measure(&self.summaries, &self.standard, &sample.paths, run)?;
         Ok(Measured { sample, values })
     }
 
@@ -118,6 +132,11 @@ impl Bank {
     /// What is tested of the summaries.
     pub fn aspects(&self) -> &[Aspect] {
         &self.aspects
+    }
+
+    /// The tails of the summaries in which extremes matter.
+    pub fn tails(&self) -> &[Tail] {
+        &self.tails
     }
 
     /// The aspects in runs of one descriptor, such as the volatilities of all channels.
@@ -175,6 +194,15 @@ impl Measured {
     /// The number of paths.
     pub fn count(&self) -> usize {
         self.sample.paths.len()
+    }
+
+    /// A number for each path that tells it from the others, in any order and in any units.
+    pub fn keys(&self) -> Vec<f64> {
+        // Roots do not tie on a lattice.
+        let longest = self.sample.paths.lengths().max().unwrap_or(0) * self.sample.paths.channels();
+        let weights: Vec<f64> = (0..longest).map(|place| (place as f64 + PI).sqrt()).collect();
+        let key = |values: &[f64]| values.iter().zip(&weights).map(|(a, b)| a * b).sum();
+        self.sample.paths.iter().map(|path| key(path.values())).collect()
     }
 
     /// A row for each path, with a column for each of `aspects` of the bank that measured them.

@@ -23,17 +23,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod axis;
 mod bank;
 mod member;
 pub mod robust;
 mod standard;
 mod stored;
 pub mod summary;
+mod tails;
 
+pub use axis::{Axis, filled_in};
 pub use bank::{Aspect, Bank, Measured};
 pub use member::{Member, Part, Route};
 pub use nalgebra::{DMatrix, DMatrixView};
 pub use standard::{NEGLIGIBLE, Standard, Standardized, median_length};
+pub use tails::{Beyond, Tail};
 
 /// Why a bank could not be fitted, loaded or applied.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -19,13 +19,15 @@ pub fn moments(values: &[f64]) -> (f64, f64) {
 
 /// The middle value, or the upper of two. It is NaN if there are none.
 pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    quantile(values, 0.5)
+}
+
+/// The value with this `share` of the others below it. It is NaN if there are none.
+pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
     let mut values: Vec<f64> = values.collect();
-    let middle = values.len() / 2;
-    if values.is_empty() {
-        f64::NAN
-    } else {
-        *values.select_nth_unstable_by(middle, f64::total_cmp).1
-    }
+    let Some(last) = values.len().checked_sub(1) else { return f64::NAN };
+    let place = ((share * values.len() as f64) as usize).min(last);
+    *values.select_nth_unstable_by(place, f64::total_cmp).1
 }
 
 /// Standardizes values and pulls in their outliers, or zeroes them if they differ only by rounding.

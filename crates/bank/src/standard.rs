@@ -1,13 +1,13 @@
 //! Paths in units of their own, so that nothing above depends on the user's.
 
-use crate::Error;
 use crate::robust::median;
+use crate::{Axis, Error};
 use serde::{Deserialize, Serialize};
 use sigmoments_path::{Batch, Scales};
 
 /// In standardized units, a spread below this is rounding.
 pub const NEGLIGIBLE: f64 = 1e-9;
-/// The most points of a profile. More would slow the members that compare paths time by time.
+/// The most points of a profile, and cells of the axis. More would slow the members that compare paths time by time.
 const PROFILE_POINTS: usize = 128;
 
 /// The units that a bank measures in.
@@ -19,6 +19,12 @@ pub struct Standard {
     pub duration: f64,
     /// The median number of points of a path.
     pub length: usize,
+    /// The times at which paths are compared.
+    #[serde(default)]
+    pub axis: Axis,
+    /// The standardized mean path on that axis, laid out (cell, channel).
+    #[serde(default)]
+    pub(crate) mean_path: Vec<f64>,
 }
 
 /// Paths in a bank's units.
@@ -38,8 +44,21 @@ pub fn median_length(paths: &Batch) -> usize {
 impl Standard {
     pub(crate) fn fit(paths: &Batch) -> Self {
         let duration = median(paths.iter().map(|path| path.duration()));
+        let scales = Scales::fit(paths);
+        let axis = Axis::fit(paths, PROFILE_POINTS);
+        let units = scales.centres.iter().zip(&scales.spreads).cycle();
+        let standardized = |(mean, (centre, spread)): (f64, (&f64, &f64))| {
+            Some((mean - centre) / spread).filter(|own| own.is_finite()).unwrap_or(0.0)
+        };
         Self {
-            scales: Scales::fit(paths),
+            mean_path: axis
+                .means(paths, |_| true)
+                .into_iter()
+                .zip(units)
+                .map(standardized)
+                .collect(),
+            axis,
+            scales,
             duration: if duration > 0.0 { duration } else { 1.0 },
             length: median_length(paths),
         }
@@ -48,6 +67,11 @@ impl Standard {
     /// The number of channels.
     pub fn channels(&self) -> usize {
         self.scales.centres.len()
+    }
+
+    /// The time between two points of a typical path.
+    pub fn gap(&self) -> f64 {
+        self.duration / (self.length.max(2) - 1) as f64
     }
 
     /// The number of points of a profile.

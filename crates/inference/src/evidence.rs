@@ -1,6 +1,7 @@
 //! A bank under a design's permutations.
 
 use crate::Error;
+use crate::findings::Subject;
 use sigmoments_bank::{Aspect, Bank, Measured};
 use sigmoments_mmd::{Embedding, Fusion, Null, Scores, Search, Splits};
 use sigmoments_run::Run;
@@ -24,12 +25,11 @@ pub struct Evidence<'a> {
     witness: Vec<f64>,
 }
 
-/// One of a bank's aspects, once it is tested.
+/// One of a bank's aspects or tails, once it is tested.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tested {
-    /// Its place in [`Bank::aspects`].
-    pub aspect: usize,
-    /// Its studentized statistic.
+    pub subject: Subject,
+    /// Its studentized statistic, or about what that would be.
     pub statistic: f64,
     /// Adjusted for the search through all aspects.
     pub p_value: f64,
@@ -76,14 +76,14 @@ impl<'a> Evidence<'a> {
 
     pub(crate) fn add_members(&mut self, bank: &Bank, paths: &Measured) -> Result<(), Error> {
         bank.members().iter().try_for_each(|member| {
-            member.embed(paths, self.run, |part| {
+            member.embed_pooled(paths, self.run, |part| {
                 let as_given = if part.is_gram { Embedding::Gram } else { Embedding::Features };
                 self.add(part.weight, as_given(part.matrix))
             })
         })
     }
 
-    /// Adds each aspect on its own, and each family together. Returns the aspects that vary.
+    /// Adds each aspect and tail on its own, and each family together. Returns those that vary.
     pub(crate) fn add_summaries(
         &mut self,
         bank: &Bank,
@@ -92,7 +92,6 @@ impl<'a> Evidence<'a> {
         let mut search = Search::new(self.splits);
         let mut tested = Vec::new();
         let mut heights = Vec::new();
-        let mut first = 0;
         for family in bank.families() {
             let matrix = paths.scores(family, self.run)?;
             let share = if family.len() == 1 { 1.0 } else { SINGLY };
@@ -103,7 +102,11 @@ impl<'a> Evidence<'a> {
                     let Some(scores) = scores else { return Ok(()) };
                     let Aspect { weight, .. } = family[index];
                     heights.push(search.add(weight, &scores)?);
-                    tested.push(Tested { aspect: first + index, statistic, p_value: 1.0 });
+                    tested.push(Tested {
+                        subject: Subject::of(bank, &family[index]),
+                        statistic,
+                        p_value: 1.0,
+                    });
                     self.add_scores(
                         share * weight,
                         &scores,
@@ -115,7 +118,17 @@ impl<'a> Evidence<'a> {
                 let weight: f64 = family.iter().map(|aspect| aspect.weight).sum();
                 self.add((1.0 - share) * weight, Embedding::Features(matrix.as_view()))?;
             }
-            first += family.len();
+        }
+        for tail in bank.tails() {
+            let values = paths.values.of(tail.summary);
+            let are_extreme: Vec<bool> =
+                values.iter().map(|&value| tail.beyond.holds(value)).collect();
+            let Some(scores) = self.splits.extremes(&are_extreme, self.run)? else { continue };
+            heights.push(search.add(tail.weight, &scores)?);
+            self.fusion.add_scores(tail.weight, &scores)?;
+            let summary = bank.summaries()[tail.summary];
+            let subject = Subject { summary, spread: false, beyond: Some(tail.beyond) };
+            tested.push(Tested { subject, statistic: 2.0 * scores.observed(), p_value: 1.0 });
         }
         for (tested, p_value) in tested.iter_mut().zip(search.p_values(heights)) {
             tested.p_value = p_value;

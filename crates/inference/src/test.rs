@@ -6,9 +6,13 @@ use crate::{Error, Evidence, Settings};
 use serde::Serialize;
 use sigmoments_bank::{Aspect, Bank, Measured, Route};
 use sigmoments_kernel::{FittedKernel, PathKernel};
-use sigmoments_mmd::{DMatrix, Embedding, Verdict};
+use sigmoments_mmd::{DMatrix, Embedding, Splits, Verdict};
 use sigmoments_path::Batch;
 use sigmoments_run::{Choice, Remedy, Run, Spelling, require};
+
+/// The bank's random features are the same under every seed, so that a seed changes only which
+/// permutations are drawn.
+const FEATURE_SEED: u64 = 0;
 
 /// Which kernels a test used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -28,6 +32,8 @@ pub(crate) struct Represented {
     pub method: Method,
     pub bank: Bank,
     pub measured: Measured,
+    /// What turns a time of the paths into the data's own, if they are on one clock.
+    pub time_shift: Option<f64>,
 }
 
 /// A study, once it is tested.
@@ -66,7 +72,7 @@ impl<'a> Test<'a> {
 
     /// Adds a kernel to the bank. It is given the pooled paths in their own units.
     ///
-    /// The built-in members' weights add up to about 55, and one classical summary has about 1.
+    /// The built-in members' weights add up to about 95, and one classical summary has about 1.
     pub fn with_kernel(mut self, weight: f64, kernel: impl PathKernel + 'a) -> Self {
         self.own_kernels.push((weight, Box::new(kernel)));
         self
@@ -140,16 +146,14 @@ impl<'a> Test<'a> {
         let route = self.route.unwrap_or_else(|| Route::affordable(&pooled));
         let (method, fitted) = match (&study.settings.kernel, route) {
             (Some(_), _) => (Method::SingleKernel, Bank::fit_summaries(&pooled, run)),
-            (None, Route::Gram) => {
-                (Method::Exact, Bank::fit(&pooled, route, study.settings.seed, run))
-            }
-            (None, _) => (Method::LinearTime, Bank::fit(&pooled, route, study.settings.seed, run)),
+            (None, Route::Gram) => (Method::Exact, Bank::fit(&pooled, route, FEATURE_SEED, run)),
+            (None, _) => (Method::LinearTime, Bank::fit(&pooled, route, FEATURE_SEED, run)),
         };
         let (mut bank, measured) = fitted?;
         if let Some(rounding) = study.rounding {
             bank.ignore_rounding(&measured, rounding);
         }
-        Ok(Represented { method, bank, measured })
+        Ok(Represented { method, bank, measured, time_shift: study.time_shift })
     }
 
     /// Tests whether the paths of `study` depend on their labels.
@@ -165,7 +169,16 @@ impl<'a> Test<'a> {
         let plan = study.plan(labelling, || paths.slow_summaries(run))?;
 
         let test = study.settings.permutation_test();
-        let splits = test.splits(&plan.design, run)?;
+        let splits = match single {
+            Some(_) => test.splits(&plan.design, run)?,
+            None => Splits::with_fixed_scales(
+                &plan.design,
+                test.permutations,
+                test.seed,
+                &paths.measured.keys(),
+                run,
+            )?,
+        };
         let mut evidence = Evidence::new(&splits, run);
         let tested = evidence.add_summaries(&paths.bank, &paths.measured)?;
         evidence.add_members(&paths.bank, &paths.measured)?;

@@ -5,7 +5,7 @@ use sigmoments_mmd::Verdict;
 use sigmoments_run::figures::figure;
 use std::fmt;
 
-/// The most findings that the text lists.
+/// The most findings that the text lists in full.
 const MOST_LISTED: usize = 10;
 
 /// A count with its noun: `1 path`, `2 paths`.
@@ -69,18 +69,34 @@ pub(crate) fn write_findings(out: &mut fmt::Formatter<'_>, findings: &[Finding])
     if !findings.is_empty() {
         write!(out, "\n\nHow they differ, largest effect first:")?;
     }
-    for (rank, finding) in (1..).zip(findings).take(MOST_LISTED) {
-        let effect = finding.effect_in_words();
-        let p = figure(finding.p_value);
-        write!(out, "\n{rank:>3}. {} (effect {effect}, adjusted p = {p})", finding.description)?;
+    if findings.len() > MOST_LISTED {
+        return write_by_channel(out, findings);
+    }
+    for (rank, finding) in (1..).zip(findings) {
+        write!(out, "\n{rank:>3}. {}", finding.description)?;
+        write!(out, "\n     {}", finding.evidence_in_words())?;
         if !finding.explains.is_empty() {
             write!(out, "\n     which also explains: {}", finding.explains.join("; "))?;
         }
     }
-    if findings.len() > MOST_LISTED {
-        write!(out, "\n     and {} more, which the JSON form lists", findings.len() - MOST_LISTED)?;
-    }
     Ok(())
+}
+
+/// Writes a line for each channel, with its largest finding.
+fn write_by_channel(out: &mut fmt::Formatter<'_>, findings: &[Finding]) -> fmt::Result {
+    let mut told = Vec::new();
+    for finding in findings {
+        if told.contains(&&finding.channel) {
+            continue;
+        }
+        told.push(&finding.channel);
+        write!(out, "\n{:>3}. {}", told.len(), finding.description)?;
+        match findings.iter().filter(|own| own.channel == finding.channel).count() - 1 {
+            0 => {}
+            others => write!(out, " (and {others} more)")?,
+        }
+    }
+    write!(out, "\nThe JSON form and the report have all {} findings.", findings.len())
 }
 
 /// Writes the last paragraph.

@@ -1,6 +1,6 @@
 //! A statistic's values under a set of splits.
 
-use crate::Error;
+use crate::{Error, Splits, Units};
 
 /// The share of the splits that count as a statistic's upper tail.
 const TAIL: f64 = 0.1;
@@ -21,8 +21,9 @@ const BULK: [f64; 2] = [0.1, 0.5];
 #[derive(Clone, Debug, PartialEq)]
 pub struct Null {
     values: Vec<f64>,
-    /// Its values under shuffles that only set the scale of its scores. Most designs need none.
+    /// Its values under shuffles that only set the scale of its scores, if there are any.
     reference: Vec<f64>,
+    is_rotated: bool,
     noise: f64,
 }
 
@@ -31,7 +32,7 @@ impl Null {
     pub fn new(values: Vec<f64>, noise: f64) -> Result<Self, Error> {
         sigmoments_run::require(!values.is_empty(), "the number of splits", 0, "at least 1")?;
         if noise >= 0.0 && noise.is_finite() && values.iter().all(|value| value.is_finite()) {
-            Ok(Self { values, reference: Vec::new(), noise })
+            Ok(Self { values, reference: Vec::new(), is_rotated: false, noise })
         } else {
             Err(Error::Overflow)
         }
@@ -57,7 +58,7 @@ impl Null {
     ///
     /// In the upper tail a score is about −ln p, and it keeps growing past the largest permuted
     /// value, where ranks would tie. A z-score would favour statistics with long tails. The scale is
-    /// fitted to the observed and permuted values alike, which keeps the test exact.
+    /// fitted without regard to which split was observed, which keeps the test exact.
     pub fn scores(&self) -> Option<Scores> {
         let basis = if self.reference.is_empty() { &self.values } else { &self.reference };
         let deviation = deviation(basis);
@@ -66,7 +67,7 @@ impl Null {
         }
         let [mut start, excess] = tail(basis);
         let mut scale = excess.max(LEAST_SCALE * deviation);
-        if !self.reference.is_empty() {
+        if self.is_rotated {
             // Dependence widens the rotations' values beyond the shuffles', and the tail with them.
             let [own_low, own_middle] = bulk(&self.values);
             let [low, middle] = bulk(&self.reference);
@@ -78,9 +79,10 @@ impl Null {
         Some(Scores { values, noise: self.noise / scale })
     }
 
-    /// Keeps the first `count` values, and takes the rest as the reference.
-    pub(crate) fn of_first(mut self, count: usize) -> Self {
-        self.reference = self.values.split_off(count);
+    /// Keeps the values under `splits`, and takes the rest as the reference.
+    pub(crate) fn under(mut self, splits: &Splits) -> Self {
+        self.reference = self.values.split_off(splits.count());
+        self.is_rotated = splits.design().units() == Units::Stretches;
         self
     }
 
@@ -91,7 +93,8 @@ impl Null {
         }
         let sums = self.values.iter_mut().chain(&mut self.reference);
         sums.zip(other.values.iter().chain(&other.reference)).for_each(|(sum, own)| *sum += own);
-        Ok(Self { reference: self.reference, ..Self::new(self.values, self.noise + other.noise)? })
+        let checked = Self::new(self.values, self.noise + other.noise)?;
+        Ok(Self { reference: self.reference, is_rotated: self.is_rotated, ..checked })
     }
 }
 

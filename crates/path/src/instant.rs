@@ -102,6 +102,13 @@ impl Instant {
             + i64::from(self.nanoseconds)
     }
 
+    /// The local time of day, as `09:30:00`.
+    pub fn clock_time(self) -> String {
+        jiff::civil::Time::MIN
+            .wrapping_add(jiff::SignedDuration::from_nanos(self.time_of_day()))
+            .to_string()
+    }
+
     /// The local month, from 1 to 12.
     pub fn month(self) -> i64 {
         self.date().month().into()
@@ -118,11 +125,9 @@ impl Instant {
 /// The local date, and the time of day unless it is midnight.
 impl fmt::Display for Instant {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let time = jiff::civil::Time::MIN
-            .wrapping_add(jiff::SignedDuration::from_nanos(self.time_of_day()));
         match self.time_of_day() {
             0 => write!(out, "{}", self.date()),
-            _ => write!(out, "{} {time}", self.date()),
+            _ => write!(out, "{} {}", self.date(), self.clock_time()),
         }
     }
 }

@@ -1,6 +1,6 @@
-//! The three kinds of kernel in the bank, each with Gram matrices and in linear time.
+//! The kinds of kernel in the bank, each with Gram matrices and in linear time.
 
-use super::{Member, Part, Route};
+use super::{Part, Route, View};
 use crate::{Error, Standardized};
 use nalgebra::{DMatrix, DMatrixView};
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,10 @@ const STATE_FEATURES: usize = 32;
 const RANK: usize = 48;
 /// The random features of a time average.
 const AVERAGED_FEATURES: usize = 96;
+/// The random features whose peaks are taken, and their γ times the number of coordinates. So wide a
+/// kernel has features that are nearly linear or quadratic.
+const PEAK_FEATURES: usize = 32;
+const PEAK_SHARPNESS: f64 = 0.02;
 /// How many points are mapped to those at a time.
 const BLOCK: usize = 32;
 /// About how many operations one random feature takes.
@@ -33,6 +37,9 @@ pub(super) enum Form {
     /// The time average of Gaussian features: level 1 of the signature of the integrated, lifted
     /// path. `sharpness` is γ times the number of coordinates. It is linear in time on both routes.
     TimeAverage { sharpness: f64 },
+    /// The highest and lowest that smooth features of a point become along a path. It sees what
+    /// happens once, which an average dilutes.
+    Peaks,
     /// A Gaussian kernel on whole paths, with a part for each γ from the `widest` on.
     Flat { widest: f64 },
 }
@@ -41,11 +48,28 @@ impl Form {
     pub fn signature(state: State, basepoint: bool) -> Self {
         Self::Signature { state, basepoint }
     }
+
+    /// A signature's level 1 sees only a path's ends, and whitening itself narrows a flat kernel.
+    pub fn is_seen_through_lenses(self, part: usize) -> bool {
+        match self {
+            Self::Signature { .. } => part > 0,
+            _ => part == 0,
+        }
+    }
 }
 
-impl Member {
+/// A member at one of its scales.
+pub(super) struct Reading<'a> {
+    pub view: &'a View,
+    pub form: Form,
+    pub route: Route,
+    pub weights: &'a [f64],
+    pub seed: u64,
+}
+
+impl Reading<'_> {
     /// Hands `visit` each part of this member on `sample`. Only one member's matrices are in memory.
-    pub(super) fn for_each_part<E: From<Error>>(
+    pub fn for_each_part<E: From<Error>>(
         &self,
         sample: &Standardized,
         run: Run<'_>,
@@ -62,7 +86,7 @@ impl Member {
                 let levels = self.levels(state, basepoint, sample, run)?;
                 levels.iter().try_for_each(|level| hand_on(true, level.as_view()))
             }
-            (Form::Signature { state, basepoint }, Route::LinearTime) => {
+            (Form::Signature { state, basepoint }, _) => {
                 let features = self.level_features(state, basepoint, sample, run)?;
                 (0..parts)
                     .try_for_each(|level| hand_on(false, features.columns(1 + level * RANK, RANK)))
@@ -70,6 +94,7 @@ impl Member {
             (Form::TimeAverage { sharpness }, _) => {
                 hand_on(false, self.time_averages(sharpness, sample, run)?.as_view())
             }
+            (Form::Peaks, _) => hand_on(false, self.peaks(sample, run)?.as_view()),
             (Form::Flat { widest }, Route::Gram) => {
                 let kernel = FlatKernel(State::Gauss { gamma: widest });
                 let mut gram = kernel.gram(&self.view.of(sample)?, run).map_err(Error::from)?;
@@ -79,7 +104,7 @@ impl Member {
                     Ok(())
                 })
             }
-            (Form::Flat { widest }, Route::LinearTime) => (0..parts as i32).try_for_each(|part| {
+            (Form::Flat { widest }, _) => (0..parts as i32).try_for_each(|part| {
                 hand_on(false, self.flat_features(widest, part, sample)?.as_view())
             }),
         }
@@ -121,10 +146,34 @@ impl Member {
         sample: &Standardized,
         run: Run<'_>,
     ) -> Result<DMatrix<f64>, Error> {
+        let map = self.features(sharpness, AVERAGED_FEATURES, sample)?;
+        let add = |mean: &mut [f64], features: &[f64], share: f64| {
+            mean.iter_mut().zip(features).for_each(|(sum, feature)| *sum += share * feature);
+        };
+        self.view
+            .by_parts(sample, |part| along_paths(&map, part, &[0.0; AVERAGED_FEATURES], add, run))
+    }
+
+    fn peaks(&self, sample: &Standardized, run: Run<'_>) -> Result<DMatrix<f64>, Error> {
+        let map = self.features(PEAK_SHARPNESS, PEAK_FEATURES, sample)?;
+        let widen = |ends: &mut [f64], features: &[f64], _| {
+            let (highest, lowest) = ends.split_at_mut(PEAK_FEATURES);
+            highest.iter_mut().zip(features).for_each(|(high, &own)| *high = high.max(own));
+            lowest.iter_mut().zip(features).for_each(|(low, &own)| *low = low.min(own));
+        };
+        let start = [[f64::MIN; PEAK_FEATURES], [f64::MAX; PEAK_FEATURES]];
+        self.view.by_parts(sample, |part| along_paths(&map, part, start.as_flattened(), widen, run))
+    }
+
+    fn features(
+        &self,
+        sharpness: f64,
+        count: usize,
+        sample: &Standardized,
+    ) -> Result<Fourier, Error> {
         let coordinates = self.view.channels(sample)?;
         let state = State::Gauss { gamma: sharpness / coordinates as f64 };
-        let map = Fourier::new(state, coordinates, AVERAGED_FEATURES, self.seed)?;
-        self.view.by_parts(sample, |part| averages(&map, part, run))
+        Ok(Fourier::new(state, coordinates, count, self.seed)?)
     }
 
     fn flat_features(
@@ -152,22 +201,29 @@ impl Member {
     }
 }
 
-/// A row for each path: the mean over its points of their features.
-fn averages(map: &Fourier, paths: &Batch, run: Run<'_>) -> Result<DMatrix<f64>, Error> {
-    let mut rows = vec![0.0; paths.len() * AVERAGED_FEATURES];
-    let cost = (paths.points() / paths.len() * AVERAGED_FEATURES * FEATURE_COST) as f64;
-    run.fill_rows("time averages", &mut rows, AVERAGED_FEATURES, cost, |index, mean| {
+/// A row for each path, which begins as `start`. `fold` takes in each point's features, and is also
+/// given a point's share of the path.
+fn along_paths(
+    map: &Fourier,
+    paths: &Batch,
+    start: &[f64],
+    fold: impl Fn(&mut [f64], &[f64], f64) + Sync,
+    run: Run<'_>,
+) -> Result<DMatrix<f64>, Error> {
+    let mut rows = start.repeat(paths.len());
+    let dimension = map.dimension();
+    let cost = (paths.points() / paths.len() * dimension * FEATURE_COST) as f64;
+    run.fill_rows("features along paths", &mut rows, start.len(), cost, |index, row| {
         let path = paths.path(index);
-        let mut block = [[0.0; AVERAGED_FEATURES]; BLOCK];
+        let mut block = vec![0.0; BLOCK * dimension];
         for points in path.values().chunks(BLOCK * paths.channels()) {
-            let block = &mut block[..points.len() / paths.channels()];
-            map.apply(points, block.as_flattened_mut());
-            for features in block.iter() {
-                mean.iter_mut().zip(features).for_each(|(sum, feature)| *sum += feature);
-            }
+            let block = &mut block[..points.len() / paths.channels() * dimension];
+            map.apply(points, block);
+            block
+                .chunks_exact(dimension)
+                .for_each(|own| fold(row, own, (path.len() as f64).recip()));
         }
-        mean.iter_mut().for_each(|sum| *sum /= path.len() as f64);
         Ok::<_, Error>(())
     })?;
-    Ok(DMatrix::from_row_slice(paths.len(), AVERAGED_FEATURES, &rows))
+    Ok(DMatrix::from_row_slice(paths.len(), start.len(), &rows))
 }

@@ -1,14 +1,18 @@
 //! The bank's kernels.
 
 mod form;
+mod lens;
 mod table;
 mod view;
 
 use crate::{Error, Measured, Standard, Standardized};
-use nalgebra::DMatrixView;
+use form::{Form, Reading};
+use lens::Lenses;
+use nalgebra::{DMatrix, DMatrixView};
 use serde::{Deserialize, Serialize};
 use sigmoments_path::Batch;
 use sigmoments_run::Run;
+use view::View;
 
 /// The most paths for which Gram matrices are formed.
 const MOST_GRAM_PATHS: usize = 800;
@@ -23,6 +27,8 @@ const CELL_COST: usize = 30;
 pub enum Route {
     /// Most members give Gram matrices, at a cost that is quadratic in the data.
     Gram,
+    /// For few but long paths: members give Gram matrices on coarsened paths, and otherwise features.
+    Mixed,
     /// Every member gives a row of features per path, which depends on that path alone.
     LinearTime,
 }
@@ -34,6 +40,8 @@ impl Route {
         let cost = cells * (CELL_COST + 2 * paths.channels()) as f64;
         if paths.len() <= MOST_GRAM_PATHS && cost <= MOST_GRAM_COST {
             Self::Gram
+        } else if paths.len() <= lens::MOST_PATHS {
+            Self::Mixed
         } else {
             Self::LinearTime
         }
@@ -49,8 +57,13 @@ pub struct Member {
     pub sees: String,
     /// The weight of each of its parts.
     pub weights: Vec<f64>,
-    view: view::View,
-    form: form::Form,
+    view: View,
+    form: Form,
+    /// The same at other scales.
+    #[serde(default)]
+    further: Vec<(View, Form)>,
+    #[serde(default)]
+    lenses: Lenses,
     route: Route,
     seed: u64,
 }
@@ -74,14 +87,36 @@ impl Member {
         seed: u64,
     ) -> Result<Vec<Self>, Error> {
         let pooled = table::Pooled::new(standard, sample)?;
-        let fit = |recipe: &table::Recipe| {
+        let mut members = Vec::new();
+        for recipe in table::MEMBERS {
+            let route = match route {
+                Route::Mixed if recipe.is_coarse => Route::Gram,
+                Route::Mixed => Route::LinearTime,
+                either => either,
+            };
             let stand_in = recipe.linear_time.filter(|_| route == Route::LinearTime);
-            let (view, form, weights) = stand_in.unwrap_or(recipe.gram)(&pooled)?;
-            let name = recipe.name.into();
-            let sees = recipe.sees.into();
-            Ok(Self { name, sees, weights: weights.to_vec(), view, form, route, seed })
-        };
-        table::MEMBERS.iter().map(fit).collect()
+            let (mut scales, weights) = stand_in.unwrap_or(recipe.gram)(&pooled)?;
+            if scales.is_empty() {
+                continue;
+            }
+            let (view, form) = scales.remove(0);
+            members.push(Self {
+                name: recipe.name.into(),
+                sees: recipe.sees.into(),
+                weights: weights.to_vec(),
+                view,
+                form,
+                further: scales,
+                lenses: if sample.paths.len() <= lens::MOST_PATHS {
+                    recipe.lenses
+                } else {
+                    Lenses::NONE
+                },
+                route,
+                seed,
+            });
+        }
+        Ok(members)
     }
 
     /// Hands `visit` each of this member's parts on `paths`, which its own bank must have measured.
@@ -89,8 +124,64 @@ impl Member {
         &self,
         paths: &Measured,
         run: Run<'_>,
-        visit: impl FnMut(Part<'_>) -> Result<(), E>,
+        mut visit: impl FnMut(Part<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.for_each_part(&paths.sample, run, visit)
+        let reading = |view, form| Reading {
+            view,
+            form,
+            route: self.route,
+            weights: &self.weights,
+            seed: self.seed,
+        };
+        let further = self.further.iter().map(|(view, form)| (view, *form));
+        let mut scales = [(&self.view, self.form)].into_iter().chain(further);
+        // Only a lens needs the scales together. Apart, one scale's features are in memory at a time.
+        if self.further.is_empty() || self.lenses == Lenses::NONE {
+            let share = ((1 + self.further.len()) as f64).recip();
+            let mut visit = |part: Part<'_>| visit(Part { weight: share * part.weight, ..part });
+            return scales.try_for_each(|(view, form)| {
+                reading(view, form).for_each_part(&paths.sample, run, &mut visit)
+            });
+        }
+        let mut sums: Vec<(bool, DMatrix<f64>)> = Vec::new();
+        for (view, form) in scales {
+            let mut index = 0;
+            reading(view, form).for_each_part(&paths.sample, run, |part| {
+                match sums.get_mut(index) {
+                    None => sums.push((part.is_gram, part.matrix.into())),
+                    Some((true, gram)) => *gram += part.matrix,
+                    Some((false, features)) => features.extend(part.matrix.column_iter()),
+                }
+                index += 1;
+                Ok::<_, Error>(())
+            })?;
+        }
+        let mut parts = sums.iter().zip(&self.weights);
+        parts.try_for_each(|((is_gram, matrix), &weight)| {
+            visit(Part { weight, is_gram: *is_gram, matrix: matrix.as_view() })
+        })
+    }
+
+    /// Like [`embed`](Self::embed) for the pooled sample of a test, and then the parts in which each
+    /// path is seen against the others: whitened, or by its neighbours.
+    pub fn embed_pooled<E: From<Error>>(
+        &self,
+        paths: &Measured,
+        run: Run<'_>,
+        mut visit: impl FnMut(Part<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.lenses == Lenses::NONE || paths.count() > lens::MOST_PATHS {
+            return self.embed(paths, run, visit);
+        }
+        let mut sum = DMatrix::zeros(paths.count(), paths.count());
+        let mut index = 0;
+        self.embed(paths, run, |part| {
+            if self.form.is_seen_through_lenses(index) {
+                sum += lens::levelled(part);
+            }
+            index += 1;
+            visit(part)
+        })?;
+        self.lenses.for_each(&sum, visit)
     }
 }

@@ -29,6 +29,11 @@ pub(super) enum View {
     Points(usize),
     /// Runs of `count` consecutive steps, standardized by `scales`.
     Steps { count: usize, scales: Scales },
+    /// Runs of `count` steps end to end, each between the means of `span` points. A run begins every
+    /// half span.
+    Strides { span: usize, count: usize, scales: Scales },
+    /// Runs of `count` steps of the profile, once that is averaged over cells of `span` points.
+    Coarse { span: usize, count: usize, scales: Scales },
     /// A curve of each path's profile as one long point, with each time standardized by `scales`.
     Whole { curve: Curve, scales: Scales },
 }
@@ -67,15 +72,63 @@ fn centred(profiles: &Batch) -> Result<Batch, Error> {
 
 /// The scales of the steps of `paths`.
 pub(super) fn step_scales(paths: &Batch) -> Result<Scales, Error> {
-    let mut scales = Scales::fit(&paths.increments()?);
+    Ok(scales_of(&paths.increments()?))
+}
+
+fn scales_of(steps: &Batch) -> Scales {
+    let mut scales = Scales::fit(steps);
     // Steps that are all alike, such as a clock's, must not have their rounding blown up.
     for spread in scales.spreads.iter_mut().filter(|spread| **spread < NEGLIGIBLE) {
         *spread = 0.0;
     }
-    Ok(scales)
+    scales
+}
+
+/// The steps between the means of `span` points and of the next `span`, from every `stride`-th point.
+/// A path too short for any has one of 0.
+fn wide_steps(paths: &Batch, span: usize, stride: usize) -> Result<Batch, Error> {
+    let channels = paths.channels();
+    let count = |length: usize| (length + 1).saturating_sub(2 * span).div_ceil(stride);
+    let mut steps = Vec::new();
+    for path in paths.iter() {
+        for first in (0..count(path.len())).map(|index| index * stride) {
+            let (earlier, later) = path.values()[first * channels..].split_at(span * channels);
+            let rise = |channel: usize| {
+                let pairs = earlier[channel..].iter().zip(&later[channel..]).step_by(channels);
+                pairs.map(|(from, to)| to - from).sum::<f64>() / span as f64
+            };
+            steps.extend((0..channels).map(rise));
+        }
+        steps.extend(std::iter::repeat_n(0.0, if count(path.len()) == 0 { channels } else { 0 }));
+    }
+    Ok(Batch::new(steps, channels, paths.lengths().map(|length| count(length).max(1)))?)
+}
+
+/// The runs of `count` of the `steps`, `apart` places from each other, that lie within a path. A path
+/// too short for any has one, in which its last step repeats.
+fn runs(steps: &Batch, count: usize, apart: usize) -> Result<Batch, Error> {
+    let starts = |length: usize| length.saturating_sub((count - 1) * apart).max(1);
+    let mut values = Vec::with_capacity(steps.values().len() * count);
+    for path in steps.iter() {
+        for first in 0..starts(path.len()) {
+            (0..count)
+                .for_each(|lag| values.extend(path.point((first + lag * apart).min(path.steps()))));
+        }
+    }
+    Ok(Batch::new(values, steps.channels() * count, steps.lengths().map(starts))?)
 }
 
 impl View {
+    pub fn strides(span: usize, count: usize, sample: &Standardized) -> Result<Self, Error> {
+        let scales = scales_of(&wide_steps(&sample.paths, span, span)?);
+        Ok(Self::Strides { span, count, scales })
+    }
+
+    pub fn coarse(span: usize, count: usize, sample: &Standardized) -> Result<Self, Error> {
+        let scales = scales_of(&wide_steps(&sample.profiles, span, span)?);
+        Ok(Self::Coarse { span, count, scales })
+    }
+
     /// Fits the view of `curve`, and also returns `sample` as it sees it.
     pub fn whole(curve: Curve, sample: &Standardized) -> Result<(Self, Batch), Error> {
         let points = curve.flattened(&sample.profiles)?;
@@ -89,7 +142,11 @@ impl View {
     }
 
     fn source<'a>(&self, sample: &'a Standardized) -> &'a Batch {
-        if matches!(self, Self::Whole { .. }) { &sample.profiles } else { &sample.paths }
+        if matches!(self, Self::Whole { .. } | Self::Coarse { .. }) {
+            &sample.profiles
+        } else {
+            &sample.paths
+        }
     }
 
     /// All of `sample`, as this view sees it.
@@ -116,6 +173,13 @@ impl View {
             }
             &Self::Points(count) => in_runs(paths.clone(), count)?,
             Self::Steps { count, scales } => in_runs(scales.apply(&paths.increments()?)?, *count)?,
+            &Self::Strides { span, count, ref scales } => {
+                let stride = span.div_ceil(2);
+                runs(&scales.apply(&wide_steps(paths, span, stride)?)?, count, span / stride)?
+            }
+            &Self::Coarse { span, count, ref scales } => {
+                in_runs(scales.apply(&wide_steps(paths, span, span)?)?, count)?
+            }
             Self::Whole { curve, scales } => scales.apply(&curve.flattened(paths)?)?,
         })
     }

@@ -4,6 +4,7 @@ use super::Kind;
 use super::channel::Reading;
 use super::variants::{Extent, single};
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// All that is known of one sort of summary: how it is measured, its words, its unit, its weight and
 /// what it can explain.
@@ -15,6 +16,8 @@ pub struct Descriptor {
     pub kind: Kind,
     /// What it is called, from its two channels' names and its variant.
     pub(super) words: fn(&str, &str, Variant) -> String,
+    /// The same without the terms of a trade, where those would need explaining.
+    pub(super) plainly: Option<fn(&str, &str, Variant) -> String>,
     pub(super) measure: fn(&Reading<'_>) -> f64,
     /// How it turns into the user's units.
     pub unit: Unit,
@@ -29,6 +32,8 @@ pub struct Descriptor {
     pub is_a_size: bool,
     /// Whether its variation between paths is worth a test of its own.
     pub varies: bool,
+    /// The ends, 1 for the upper and −1 for the lower, at which its extremes are counted.
+    pub(crate) tails: &'static [f64],
     /// Whether its autocorrelation tells how dependent the windows of a history are.
     pub moves_slowly: bool,
     /// The kinds of difference that a difference in it is known to bring about, or to stand for. In
@@ -52,6 +57,7 @@ impl Descriptor {
         key: "",
         kind: Kind::Level,
         words: |_, _, _| String::new(),
+        plainly: None,
         measure: |_| 0.0,
         unit: Unit::None,
         weight: 1.0,
@@ -60,6 +66,7 @@ impl Descriptor {
         fewest_steps: 0,
         is_a_size: false,
         varies: false,
+        tails: &[],
         moves_slowly: false,
         explains: &[],
         cause: Cause::Other,
@@ -83,6 +90,8 @@ pub(super) enum Scope {
     /// A path's times, if it has any.
     Times,
     Channel,
+    /// A channel, if any values were missing.
+    Gaps,
     Pair,
     /// A pair, once with each as the leader.
     OrderedPair,
@@ -150,9 +159,9 @@ pub enum Variant {
     Lag(usize),
     /// At this many `cycles` in `span` steps.
     Cycle { cycles: usize, span: usize },
-    /// Over `width` points of the profile, from the `first`.
+    /// Over `width` cells of the axis, from the `first`.
     Stretch { first: usize, width: usize },
-    /// Over one of some equal `parts` of the steps, counted from 0.
+    /// Over one of some equal `parts` of the axis, counted from 0.
     Part { part: usize, parts: usize },
 }
 
@@ -161,15 +170,12 @@ impl Variant {
         if let Self::Lag(steps) = self { steps } else { 1 }
     }
 
-    /// The shares of the duration at which it begins and ends, if it is of part of a path.
-    /// `grid` is the number of points of a profile.
-    pub fn stretch(self, grid: usize) -> Option<[f64; 2]> {
+    /// Its cells among the `count` of an axis, if it is of part of a path.
+    pub fn cells(self, count: usize) -> Option<Range<usize>> {
         match self {
-            Self::Stretch { first, width } => {
-                Some([first, first + width - 1].map(|point| point as f64 / (grid - 1) as f64))
-            }
+            Self::Stretch { first, width } => Some(first..first + width),
             Self::Part { part, parts } => {
-                Some([part, part + 1].map(|edge| edge as f64 / parts as f64))
+                Some(part * count / parts..((part + 1) * count).div_ceil(parts))
             }
             _ => None,
         }

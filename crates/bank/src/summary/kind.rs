@@ -12,6 +12,8 @@ pub enum Kind {
     Duration,
     /// How the points are spread over that time.
     Timing,
+    /// The share of the values that are missing.
+    Missing,
     /// The first value.
     Start,
     /// The last value less the first.
@@ -28,7 +30,9 @@ pub enum Kind {
     LeadLag,
     /// The dependence of steps on earlier ones, mean reversion included.
     Autocorrelation,
-    /// The kurtosis of the steps.
+    /// How often a value only repeats the one before it.
+    Repeats,
+    /// The kurtosis of the steps, or how many paths have an extreme step, move or drawdown.
     Tails,
     /// The skewness of the steps.
     Skewness,
@@ -36,7 +40,7 @@ pub enum Kind {
     VolatilityClustering,
     /// The dependence of a step's size on the direction of recent ones, or on the level.
     Leverage,
-    /// The level, or the volatility, in one stretch of time.
+    /// The level, its spread between paths, or the volatility, in one stretch of time.
     Stretch,
     /// How far a path ranges: its standard deviation, highest and lowest value.
     Range,
@@ -45,6 +49,6 @@ pub enum Kind {
 impl Kind {
     /// Whether it describes how paths were sampled, and not their values.
     pub fn is_of_sampling(self) -> bool {
-        matches!(self, Self::Length | Self::Duration | Self::Timing)
+        matches!(self, Self::Length | Self::Duration | Self::Timing | Self::Missing)
     }
 }

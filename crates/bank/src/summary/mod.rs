@@ -5,16 +5,19 @@ mod channel;
 mod descriptor;
 mod kind;
 mod table;
+mod timeline;
 mod variants;
 
 pub use descriptor::{Basis, Cause, Descriptor, UnderDrift, Unit, Variant};
 pub use kind::Kind;
 
-use crate::{Error, Standard, Standardized};
+use crate::{Error, Standard};
 use channel::{Channel, Reading};
+use descriptor::Scope;
 use serde::{Deserialize, Serialize};
 use sigmoments_path::Batch;
 use sigmoments_run::{Run, limits};
+use std::cell::OnceCell;
 
 /// One number that is measured on each path.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,13 +59,24 @@ impl Summary {
     /// Whether it can be measured in `standard`'s channels and on its grid.
     pub(crate) fn fits(&self, standard: &Standard) -> bool {
         self.channels.iter().all(|&channel| channel < standard.channels())
-            && self.variant.fits(standard.grid())
+            && self.variant.fits(standard.axis.count())
     }
 
     /// What it is called, given all channels' `names`.
     pub fn name(&self, names: &[String]) -> String {
         let [own, other] = self.channels.map(|channel| names[channel].as_str());
         (self.descriptor.words)(own, other, self.variant)
+    }
+
+    /// The same in everyday words.
+    pub fn in_plain_words(&self, names: &[String]) -> String {
+        let [own, other] = self.channels.map(|channel| names[channel].as_str());
+        self.descriptor.plainly.unwrap_or(self.descriptor.words)(own, other, self.variant)
+    }
+
+    /// Whether it is measured on a channel, and not on a path as a whole.
+    pub fn has_channel(&self) -> bool {
+        !matches!(self.descriptor.scope, Scope::Path | Scope::Times)
     }
 
     /// Turns a value in `standard`'s units into the user's own.
@@ -86,14 +100,13 @@ pub struct Values {
 }
 
 impl Values {
-    /// Measures each of `summaries` on each path of `sample`, which is in `standard`'s units.
+    /// Measures each of `summaries` on each of `paths`, which are in `standard`'s units.
     pub fn measure(
         summaries: &[Summary],
         standard: &Standard,
-        sample: &Standardized,
+        paths: &Batch,
         run: Run<'_>,
     ) -> Result<Self, Error> {
-        let paths = &sample.paths;
         let what = || format!("{} summaries of {} paths", summaries.len(), paths.len());
         let size = (summaries.len() * paths.len()) as f64;
         let mut values =
@@ -101,12 +114,12 @@ impl Values {
         let cost = (summaries.len() * paths.points() / paths.len()) as f64;
         run.fill_rows("summaries", &mut values, summaries.len(), cost, |index, row| {
             let path = paths.path(index);
-            let profile = sample.profiles.path(index);
-            let channels: Vec<Channel> = (0..path.channels())
-                .map(|c| Channel::new(path, profile, c, paths.observed(index, c)))
-                .collect();
+            let channels: Vec<OnceCell<Channel<'_>>> =
+                (0..path.channels()).map(|_| OnceCell::new()).collect();
+            let channel =
+                |c: usize| channels[c].get_or_init(|| Channel::new(standard, paths, index, c));
             for (summary, value) in summaries.iter().zip(row) {
-                let [own, other] = summary.channels.map(|channel| &channels[channel]);
+                let [own, other] = summary.channels.map(channel);
                 let reading = Reading {
                     path,
                     own,

@@ -41,6 +41,7 @@ pub(super) struct Extent {
     channels: usize,
     grid: usize,
     has_times: bool,
+    has_gaps: bool,
     detail: Detail,
 }
 
@@ -51,7 +52,8 @@ impl Extent {
         Self {
             steps: standard.length - 1,
             channels: standard.channels(),
-            grid: standard.grid(),
+            grid: standard.axis.count(),
+            has_gaps: paths.missing().is_some(),
             has_times: paths.times().is_some(),
             detail: if standard.channels() <= FEW_CHANNELS { FINE } else { COARSE },
         }
@@ -63,8 +65,11 @@ impl Extent {
         let pairs = (0..self.channels).flat_map(partners);
         match scope {
             Scope::Times if !self.has_times => Vec::new(),
+            Scope::Gaps if !self.has_gaps => Vec::new(),
             Scope::Path | Scope::Times => vec![[0, 0]],
-            Scope::Channel => (0..self.channels).map(|channel| [channel; 2]).collect(),
+            Scope::Channel | Scope::Gaps => {
+                (0..self.channels).map(|channel| [channel; 2]).collect()
+            }
             Scope::Pair => pairs.collect(),
             Scope::OrderedPair => pairs.flat_map(|[a, b]| [[a, b], [b, a]]).collect(),
         }
@@ -109,7 +114,8 @@ pub(super) fn stretches(extent: &Extent) -> Variants {
     widths.dedup();
     let of_width = |width: usize| {
         let last = (grid - width).div_ceil(width.div_ceil(2));
-        let stretch = move |index| Variant::Stretch { first: index * (grid - width) / last, width };
+        let stretch =
+            move |index| Variant::Stretch { first: index * (grid - width) / last.max(1), width };
         (0..=last).map(move |index| (stretch(index), 1.0 / (last + 1) as f64))
     };
     widths.into_iter().flat_map(of_width).collect()

@@ -82,7 +82,21 @@ fn what_cannot_be_opened_or_applied_is_an_error() {
     let bank = fit(&walks(5, 2, false, 1), true);
     let text = bank.to_json();
     let opened = |from: &str, to: &str| Bank::from_json(&text.replacen(from, to, 1));
-    assert_eq!(opened(r#""format":1"#, r#""format":2"#), Err(Error::LaterFormat(2)));
+    assert_eq!(opened(r#""format":2"#, r#""format":3"#), Err(Error::LaterFormat(3)));
     assert!(matches!(opened(r#""channels":[0,0]"#, r#""channels":[0,7]"#), Err(Error::Damaged(_))));
     assert!(bank.measure(&walks(5, 3, false, 1), Run::default()).is_err());
+}
+
+#[test]
+fn a_bank_in_format_1_opens_with_its_stretches() {
+    let stored = r#"{"format":1,"bank":{
+        "standard":{"scales":{"centres":[0.0],"spreads":[1.0]},"duration":3.0,"length":4},
+        "summaries":[{"descriptor":"stretch level","variant":{"stretch":{"first":1,"width":2}},"channels":[0,0],"weight":1.0}],
+        "aspects":[],
+        "members":[{"name":"values","sees":"","weights":[0.4],"view":{"points":1},
+            "form":{"time-average":{"sharpness":2.0}},"route":"linear-time","seed":0}]}}"#;
+    let bank = Bank::from_json(stored).unwrap();
+    let path = Batch::from_paths(1, [[0.0, 1.0, 4.0, 9.0]]).unwrap();
+    assert_eq!(bank.measure(&path, Run::default()).unwrap().values.of(0), [2.5]);
+    assert_eq!(grams(&bank, &path).len(), 2);
 }

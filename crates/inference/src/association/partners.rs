@@ -9,10 +9,12 @@ use super::matching::matched;
 use super::sketch::{Sketch, aligned_steps};
 use super::{Association, Question};
 use crate::evidence::Tested;
+use crate::findings::{Subject, student};
 use crate::study::{Given, Labelling, Study};
 use crate::test::{Represented, channel_names};
 use crate::{Direction, Error, Finding, Kind, Test};
 use sigmoments_bank::robust::{median, moments};
+use sigmoments_mmd::Design;
 use sigmoments_mmd::{DMatrix, Fusion, Null, Search, Splits, Verdict};
 use sigmoments_path::Batch;
 use sigmoments_run::Run;
@@ -95,7 +97,7 @@ impl Test<'_> {
         let smallest_p_value = 1.0 / splits.count() as f64;
         let verdict = Verdict { smallest_p_value, ..test.verdict(&splits, &null) };
         links.retain(|&(_, p_value)| verdict.reject && p_value <= settings.alpha);
-        let findings = partners.findings(&links, &plan.design.strata_of_items(), run)?;
+        let findings = partners.findings(&links, &plan.design, run)?;
         let result = Association::new(
             Question::Paths,
             verdict,
@@ -173,7 +175,7 @@ impl Partners<'_> {
     fn findings(
         &self,
         links: &[(Link, f64)],
-        strata: &[usize],
+        design: &Design,
         run: Run<'_>,
     ) -> Result<Vec<Finding>, Error> {
         let mut findings = Vec::new();
@@ -186,10 +188,11 @@ impl Partners<'_> {
                 }
                 Link::Summaries(pair) => pair,
             };
-            if by_second.iter().flat_map(|own| &own.1).any(|own| own.aspect == aspect) {
+            let subject = Subject::of(&self.sides[0].bank, &self.sides[0].bank.aspects()[aspect]);
+            if by_second.iter().flat_map(|own| &own.1).any(|own| own.subject == subject) {
                 continue;
             }
-            let tested = Tested { aspect, statistic: -(rank as f64), p_value };
+            let tested = Tested { subject, statistic: -(rank as f64), p_value };
             match by_second.iter_mut().find(|own| own.0 == second) {
                 Some((_, together)) => together.push(tested),
                 None => by_second.push((second, vec![tested])),
@@ -213,14 +216,7 @@ impl Partners<'_> {
             let is_low =
                 values.iter().map(|&own| own < middle || (has_higher && own == middle)).collect();
             let halves = vec![contrast(&name, &values, is_low)];
-            findings.extend(self.sides[0].findings(
-                &tested,
-                halves,
-                strata,
-                self.names[0],
-                1.0,
-                run,
-            )?);
+            findings.extend(self.sides[0].findings(&tested, halves, design, self.names[0], run)?);
         }
         findings.sort_by(|a, b| b.effect.abs().total_cmp(&a.effect.abs()));
         Ok(findings)
@@ -235,6 +231,9 @@ impl Partners<'_> {
                 .collect::<Vec<f64>>()
         });
         let [(x, spread), (y, _)] = values.each_ref().map(|own| moments(own));
+        let differences: Vec<f64> = values[1].iter().zip(&values[0]).map(|(y, x)| y - x).collect();
+        let degrees = (count - 1) as f64;
+        let margin = student(degrees) * moments(&differences).1 / degrees.sqrt();
         let [channel, other] = [&self.names[0][a], &self.names[1][b]];
         let name = format!("correlation of the steps of X's {channel} with those of Y's {other}");
         let between = ["between unrelated paths", "between partners"].map(String::from);
@@ -244,6 +243,9 @@ impl Partners<'_> {
             channel: Some(channel.clone()),
             other_channel: Some(other.clone()),
             stretch: None,
+            dates: None,
+            threshold: None,
+            interval: [y - x - margin, y - x + margin],
             direction: if y > x { Direction::Higher } else { Direction::Lower },
             x,
             y,

@@ -5,6 +5,7 @@ use super::{Explainer, Finding};
 use crate::Error;
 use crate::evidence::Tested;
 use crate::test::{Outcome, Represented};
+use sigmoments_mmd::Design;
 use sigmoments_run::Run;
 
 /// A summary is told with a stronger one if that one's contrast shows this share of its clearest
@@ -30,46 +31,62 @@ impl Outcome {
         if !self.verdict.reject {
             return Ok(Vec::new());
         }
-        let strata = self.plan.design.strata_of_items();
-        self.paths.findings(&self.tested, contrasts, &strata, channel_names, alpha, run)
+        let mut significant: Vec<Tested> =
+            self.tested.iter().filter(|own| own.p_value <= alpha).copied().collect();
+        significant.sort_by(|a, b| b.statistic.total_cmp(&a.statistic));
+        self.paths.findings(&significant, contrasts, &self.plan.design, channel_names, run)
     }
 }
 
 impl Represented {
-    /// The `tested` aspects that differ at level `alpha`, each under the contrast that shows it best.
+    fn explainer<'a>(
+        &'a self,
+        sides: &'a Sides,
+        between: &'a [String; 2],
+        names: &'a [String],
+        run: Run<'a>,
+    ) -> Explainer<'a> {
+        Explainer {
+            standard: self.bank.standard(),
+            paths: &self.measured.sample.paths,
+            known: Some((self.bank.summaries(), &self.measured.values)),
+            caveat: "",
+            time_shift: self.time_shift,
+            names,
+            sides,
+            between,
+            run,
+        }
+    }
+
+    /// The findings among the `significant`, which come clearest first. Each is told under the
+    /// contrast that shows it best.
     pub fn findings(
         &self,
-        tested: &[Tested],
+        significant: &[Tested],
         contrasts: Vec<Contrast>,
-        strata: &[usize],
+        design: &Design,
         names: &[String],
-        alpha: f64,
         run: Run<'_>,
     ) -> Result<Vec<Finding>, Error> {
-        let explainer = |own: Contrast| {
-            let sides = Sides::new(own.in_first, strata.to_vec());
-            Explainer {
-                bank: &self.bank,
-                measured: &self.measured,
-                names,
-                sides,
-                between: own.names,
-            }
-        };
-        let explainers: Vec<Explainer<'_>> = contrasts.into_iter().map(explainer).collect();
+        let sides: Vec<_> = contrasts
+            .into_iter()
+            .map(|own| (Sides::new(own.in_first, design), own.names))
+            .collect();
+        let explainers: Vec<Explainer<'_>> = sides
+            .iter()
+            .map(|(sides, between)| self.explainer(sides, between, names, run))
+            .collect();
         if let [only] = &explainers[..] {
-            return only.findings(tested, alpha, run);
+            return only.findings(significant);
         }
-        let mut significant: Vec<Tested> =
-            tested.iter().filter(|own| own.p_value <= alpha).copied().collect();
-        significant.sort_by(|a, b| b.statistic.total_cmp(&a.statistic));
 
         let mut chosen: Vec<(usize, Vec<Tested>)> = Vec::new();
-        for own in significant {
-            let scores =
-                self.measured.scores(&self.bank.aspects()[own.aspect..=own.aspect], run)?;
-            let clarity = |Explainer { sides, .. }: &Explainer<'_>| {
-                sides.effect(&sides.adjusted(scores.as_slice().to_vec())).abs() / sides.error
+        for &own in significant {
+            let values = explainers[0].measure([own.subject].into_iter())?.remove(0);
+            let clarity = |explainer: &Explainer<'_>| {
+                explainer.sides.effect(&explainer.scores(own.subject, values.clone())).abs()
+                    / explainer.sides.error
             };
             let clarity: Vec<f64> = explainers.iter().map(clarity).collect();
             let best =
@@ -84,7 +101,7 @@ impl Represented {
         }
         let mut findings = Vec::new();
         for (contrast, tested) in chosen {
-            findings.extend(explainers[contrast].findings(&tested, alpha, run)?);
+            findings.extend(explainers[contrast].findings(&tested)?);
         }
         findings.sort_by(|a, b| b.effect.abs().total_cmp(&a.effect.abs()));
         Ok(findings)

@@ -2,17 +2,21 @@
 
 use super::{Candidate, Direction, Explainer};
 use crate::Kind;
+use sigmoments_bank::robust::median;
 use sigmoments_bank::summary::{Basis, Cause, UnderDrift, Unit};
+use sigmoments_path::Path;
 
 /// Of two findings that explain each other and are about as large, the earlier here is the cause.
-const CAUSES_FIRST: [Kind; 17] = [
+const CAUSES_FIRST: [Kind; 19] = [
     Kind::Length,
     Kind::Duration,
     Kind::Timing,
+    Kind::Missing,
     Kind::Start,
     Kind::Trend,
     Kind::Level,
     Kind::Cycle,
+    Kind::Repeats,
     Kind::Volatility,
     Kind::Correlation,
     Kind::LeadLag,
@@ -28,13 +32,18 @@ const CAUSES_FIRST: [Kind; 17] = [
 const ABOUT_AS_LARGE: f64 = 0.7;
 /// A summary's mean explains its spread if its effect is this many times as large.
 const MEAN_OVER_SPREAD: f64 = 2.0;
+/// The median walk ends 0.67 of its steps' root sum of squares from its start. Above this, paths wander.
+const WANDERING: f64 = 0.45;
 /// A difference is mostly gone if less than this share of it is left.
 const EXPLAINED_SHARE: f64 = 0.4;
 
 /// Each rule says whether the first finding explains the second, or has no opinion. The first rule
 /// that has one decides. If none has, the values on each path do.
-const RULES: [fn(&Candidate, &Candidate) -> Option<bool>; 7] = [
+const RULES: [fn(&Candidate, &Candidate) -> Option<bool>; 10] = [
+    sampling_explains_only_sampling,
     other_channels_explain_nothing,
+    each_stretch_is_told,
+    tails_follow_the_body,
     what_is_larger_varies_more,
     a_cycle_explains_its_own_kinds,
     related_steps_give_related_levels,
@@ -43,13 +52,31 @@ const RULES: [fn(&Candidate, &Candidate) -> Option<bool>; 7] = [
     extremes_scatter_volatility,
 ];
 
+/// What is left of the values has already differed with the sampling made alike.
+fn sampling_explains_only_sampling(cause: &Candidate, effect: &Candidate) -> Option<bool> {
+    (cause.finding.kind.is_of_sampling() != effect.finding.kind.is_of_sampling()).then_some(false)
+}
+
+fn each_stretch_is_told(cause: &Candidate, effect: &Candidate) -> Option<bool> {
+    let topic = |own: &Candidate| (own.finding.kind, own.descriptor().topic, own.finding.spread);
+    (cause.finding.kind == Kind::Stretch && topic(cause) == topic(effect)).then_some(false)
+}
+
+/// More extremes come with larger or more uneven steps. A count of extremes explains only another.
+fn tails_follow_the_body(cause: &Candidate, effect: &Candidate) -> Option<bool> {
+    let is_a_tail = |own: &Candidate| own.subject.beyond.is_some();
+    let widens = matches!(cause.finding.kind, Kind::Volatility | Kind::Tails);
+    let same_way = cause.finding.direction == effect.finding.direction;
+    (is_a_tail(cause) || is_a_tail(effect)).then(|| is_a_tail(effect) && widens && same_way)
+}
+
 fn other_channels_explain_nothing(cause: &Candidate, effect: &Candidate) -> Option<bool> {
-    let shares_channel = effect.summary.channels.contains(&cause.summary.channels[0]);
+    let shares_channel = effect.channels().contains(&cause.channels()[0]);
     (cause.finding.channel.is_some() && !shares_channel).then_some(false)
 }
 
 fn what_is_larger_varies_more(cause: &Candidate, effect: &Candidate) -> Option<bool> {
-    let is_its_spread = cause.summary == effect.summary && effect.finding.spread;
+    let is_its_spread = cause.subject.summary == effect.subject.summary && effect.finding.spread;
     is_its_spread.then(|| cause.size() > MEAN_OVER_SPREAD * effect.size())
 }
 
@@ -61,7 +88,7 @@ fn a_cycle_explains_its_own_kinds(cause: &Candidate, effect: &Candidate) -> Opti
 fn related_steps_give_related_levels(cause: &Candidate, effect: &Candidate) -> Option<bool> {
     let [from, to] = [cause, effect].map(|candidate| candidate.descriptor().basis);
     let links_channels = cause.finding.other_channel.is_some() && !cause.finding.spread;
-    let same_pair = effect.summary.channels.contains(&cause.summary.channels[1]);
+    let same_pair = effect.channels().contains(&cause.channels()[1]);
     let comes_first = from == Basis::Steps || to == Basis::Levels;
     (links_channels && to != Basis::Steps).then_some(same_pair && comes_first)
 }
@@ -69,7 +96,7 @@ fn related_steps_give_related_levels(cause: &Candidate, effect: &Candidate) -> O
 fn unrelated_kinds_explain_nothing(cause: &Candidate, effect: &Candidate) -> Option<bool> {
     let is_known =
         cause.descriptor().explains.contains(&effect.finding.kind) && !cause.finding.spread;
-    // How paths are sampled can move anything, and anything can move a spread.
+    // One side of the sampling can move any other, and anything can move a spread.
     let is_possible = is_known || cause.finding.kind.is_of_sampling() || effect.finding.spread;
     (!is_possible).then_some(false)
 }
@@ -82,7 +109,7 @@ fn volatility_widens_paths(cause: &Candidate, effect: &Candidate) -> Option<bool
     let is_volatility = cause.finding.kind == Kind::Volatility && !cause.finding.spread;
     let is_a_width = match effect.finding.kind {
         Kind::Range => true,
-        Kind::Trend | Kind::Level => effect.finding.spread,
+        Kind::Trend | Kind::Level | Kind::Stretch => effect.finding.spread,
         _ => false,
     };
     (is_volatility && is_a_width).then(|| widens(cause) == widens(effect))
@@ -102,11 +129,28 @@ impl Explainer<'_> {
     /// The candidates that no other explains, largest first.
     pub(super) fn fold(&self, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
         let precedence = |kind| CAUSES_FIRST.iter().take_while(|&&earlier| earlier != kind).count();
-        candidates.sort_by_key(|own| (own.finding.spread, precedence(own.finding.kind)));
+        // Where paths do not wander, the start is only one noisy reading of the level.
+        let is_a_reading =
+            |own: &Candidate| own.finding.kind == Kind::Start && !self.wanders(own.channels()[0]);
+        candidates.sort_by_cached_key(|own| match is_a_reading(own) {
+            true => (own.finding.spread, precedence(Kind::Level), 1),
+            false => (own.finding.spread, precedence(own.finding.kind), 0),
+        });
         let mut kept = self.fold_into_earlier(candidates, ABOUT_AS_LARGE);
         // What is left may still be folded into any that is larger.
         kept.sort_by(|a, b| b.size().total_cmp(&a.size()));
         self.fold_into_earlier(kept, 1.0)
+    }
+
+    /// Whether a channel ends about as far from its start as a random walk would.
+    fn wanders(&self, channel: usize) -> bool {
+        let reach = |path: Path<'_>| {
+            let steps = path.channel(channel).zip(path.channel(channel).skip(1));
+            let expected = steps.map(|(from, to)| (to - from).powi(2)).sum::<f64>().sqrt();
+            let moved = (path.point(path.steps())[channel] - path.point(0)[channel]).abs();
+            if expected > 0.0 { moved / expected } else { 1.0 }
+        };
+        median(self.paths.iter().map(reach)) > WANDERING
     }
 
     /// Keeps the candidates in order, but for those that an earlier one explains, whose effect must
@@ -145,9 +189,9 @@ impl Explainer<'_> {
         if cause.finding.spread || effect.finding.spread {
             return None;
         }
-        let [from, to] =
-            effect.summary.variant.stretch(self.bank.standard().grid()).unwrap_or([0.0, 1.0]);
-        let middle = from.midpoint(to);
+        let axis = &self.standard.axis;
+        let [from, to] = axis.span(self.cells(effect.subject));
+        let middle = (from.midpoint(to) - axis.span(0..1)[0]) / self.standard.duration;
         match (cause.descriptor().cause, effect.descriptor().under_drift) {
             (Cause::Offset, _) if effect.descriptor().unit == Unit::Value => Some(1.0),
             (Cause::Drift, UnderDrift::AsAValue) => Some(middle),

@@ -3,17 +3,23 @@
 use super::finding::LARGEST_EFFECT;
 use sigmoments_bank::NEGLIGIBLE;
 use sigmoments_bank::robust::moments;
+use sigmoments_mmd::Design;
 
 /// A difference within this many standard errors may well be chance.
 const NOISE_DEVIATIONS: f64 = 2.5;
+/// One beyond this many is hardly chance, even as the largest of a few dozen.
+const CLEAR_DEVIATIONS: f64 = 3.2;
 /// Two summaries are clearly related if their correlation within the samples is above this.
 const RELATED: f64 = 0.3;
 
 /// Which paths are on the first side.
+#[derive(Clone)]
 pub(super) struct Sides {
     in_first: Vec<bool>,
     /// Each path's stratum, numbered from 0.
     strata: Vec<usize>,
+    /// Each path's unit, numbered from 0. Only units are independent.
+    units: Vec<usize>,
     /// The standard error of an effect.
     pub error: f64,
 }
@@ -27,11 +33,24 @@ pub(super) struct Gap {
     pub within: f64,
 }
 
+/// The two sides' means, or standard deviations, and a 95% interval for the second less the first.
+#[derive(Clone, Copy)]
+pub(super) struct Estimate {
+    pub values: [f64; 2],
+    pub interval: [f64; 2],
+}
+
+/// The 97.5% quantile of Student's t, by Fisher's expansion. From 3 degrees on it is within 4%.
+pub(crate) fn student(degrees: f64) -> f64 {
+    1.96 + 2.372 / degrees + 2.823 / degrees.powi(2) + 2.556 / degrees.powi(3)
+}
+
 impl Sides {
-    pub fn new(in_first: Vec<bool>, strata: Vec<usize>) -> Self {
+    pub fn new(in_first: Vec<bool>, design: &Design) -> Self {
         let first = in_first.iter().filter(|&&inside| inside).count();
         let error = (1.0 / first as f64 + 1.0 / (in_first.len() - first) as f64).sqrt();
-        Self { in_first, strata, error }
+        let units = design.for_items((0..design.labels().units()).collect());
+        Self { in_first, strata: design.strata_of_items(), units, error }
     }
 
     /// The side of a path: 0 or 1.
@@ -93,6 +112,55 @@ impl Sides {
     /// The largest effect that may well be chance.
     pub fn noise(&self) -> f64 {
         NOISE_DEVIATIONS * self.error
+    }
+
+    /// Whether `effect` is too large to be the chance result of a search.
+    pub fn is_clear(&self, effect: f64) -> bool {
+        effect.abs() > CLEAR_DEVIATIONS * self.error
+    }
+
+    /// The means of `values` or, with `spread`, their standard deviations. NaN is a path without one.
+    pub fn estimate(&self, values: &[f64], spread: bool) -> Estimate {
+        let present = |values: &[f64], all: &[f64]| {
+            self.split(all.iter().zip(values)).map(|side| {
+                side.into_iter()
+                    .filter(|(_, given)| !given.is_nan())
+                    .map(|(&own, _)| own)
+                    .collect::<Vec<_>>()
+            })
+        };
+        let means = present(values, values).map(|side| moments(&side).0);
+        let or_mean = |(path, &value): (usize, &f64)| {
+            if value.is_nan() { means[self.of(path)] } else { value }
+        };
+        let complete: Vec<f64> = values.iter().enumerate().map(or_mean).collect();
+        let adjusted = if spread { complete } else { self.adjusted(complete) };
+        let sides = present(values, &adjusted);
+        let moments = sides.each_ref().map(|side| moments(side));
+
+        // Each path moves the difference a little, and the paths of one unit do so together.
+        let units = self.units.iter().max().map_or(0, |last| last + 1);
+        let mut influences = vec![0.0; units];
+        for (path, value) in adjusted.iter().enumerate().filter(|&(path, _)| !values[path].is_nan())
+        {
+            let side = self.of(path);
+            let (mean, deviation) = moments[side];
+            let influence = match spread {
+                true => {
+                    ((value - mean).powi(2) - deviation.powi(2))
+                        / (2.0 * deviation).max(f64::MIN_POSITIVE)
+                }
+                false => value - mean,
+            };
+            influences[self.units[path]] +=
+                [-1.0, 1.0][side] * influence / sides[side].len() as f64;
+        }
+        let strata = if spread { 1 } else { self.strata.iter().max().map_or(1, |last| last + 1) };
+        let degrees = units.saturating_sub(strata + 1).max(1) as f64;
+        let norm = influences.iter().fold(0.0, |norm: f64, &own| norm.hypot(own));
+        let margin = student(degrees) * norm * (units as f64 / degrees).sqrt();
+        let [x, y] = moments.map(|(mean, deviation)| if spread { deviation } else { mean });
+        Estimate { values: [x, y], interval: [y - x - margin, y - x + margin] }
     }
 
     /// For each side, what makes up for the variation that its own mean takes out of it.

@@ -2,6 +2,7 @@
 
 use super::rounding::{round_times_alike, some_of, time_precisions};
 use crate::Error;
+use sigmoments_bank::Axis;
 use sigmoments_bank::robust::median;
 use sigmoments_path::{Batch, Cadence, Instant};
 
@@ -30,10 +31,16 @@ pub(super) fn even_out(samples: &mut [Batch]) -> Result<(), Error> {
         round_times_alike(samples);
         return Ok(());
     };
+    let origin = shared_origin(samples);
     for sample in samples {
         let times = sample.times().unwrap_or_default();
         let beats = |point: usize| ((times[point] - times[point - 1]) / beat).round();
-        *sample = in_beats(sample, beat, beats)?;
+        let late = |point: usize| {
+            origin.map_or(0.0, |origin| {
+                ((times.get(point).unwrap_or(&origin) - origin) / beat).round()
+            })
+        };
+        *sample = in_beats(sample, beat, late, beats)?;
     }
     Ok(())
 }
@@ -56,7 +63,12 @@ fn even_out_dates(samples: &mut [Batch]) -> Result<(), Error> {
             return Ok(());
         }
         let stands_for = |months: &f64| (days(cadence) / months - 1.0).abs() < LIKE_MONTHS;
-        evened.push(in_beats(sample, months.filter(stands_for).unwrap_or(days(cadence)), beats)?);
+        evened.push(in_beats(
+            sample,
+            months.filter(stands_for).unwrap_or(days(cadence)),
+            |_| 0.0,
+            beats,
+        )?);
     }
     samples.clone_from_slice(&evened);
     Ok(())
@@ -82,12 +94,30 @@ fn days(cadence: Cadence) -> f64 {
     }
 }
 
-/// `sample` with each path starting at 0. `beats(point)` have passed since the point before.
-fn in_beats(sample: &Batch, beat: f64, beats: impl Fn(usize) -> f64) -> Result<Batch, Error> {
+/// The earliest time in `samples`.
+pub(super) fn earliest(samples: &[Batch]) -> Option<f64> {
+    samples.iter().flat_map(Batch::iter).map(|path| path.time(0)).min_by(f64::total_cmp)
+}
+
+/// The time at which nearly all paths of every sample begin, if there is one and it is no date.
+pub(super) fn shared_origin(samples: &[Batch]) -> Option<f64> {
+    let origin = earliest(samples)?;
+    let begins_there = |own: &Batch| !own.is_dated() && Axis::shared_start(own) == Some(origin);
+    samples.iter().all(begins_there).then_some(origin)
+}
+
+/// `sample` with each path starting `late(its first point)` beats after 0. `beats(point)` have passed
+/// since the point before.
+fn in_beats(
+    sample: &Batch,
+    beat: f64,
+    late: impl Fn(usize) -> f64,
+    beats: impl Fn(usize) -> f64,
+) -> Result<Batch, Error> {
     let mut times = Vec::with_capacity(sample.points());
     for path in 0..sample.len() {
-        let mut passed = 0.0;
-        times.push(0.0);
+        let mut passed = late(sample.points_of(path).start);
+        times.push(passed * beat);
         times.extend(sample.points_of(path).skip(1).map(|point| {
             passed += beats(point);
             passed * beat

@@ -49,6 +49,8 @@ pub(crate) struct Study<'a> {
     pub notes: Vec<String>,
     /// If the samples were stored differently, how much rounding may be left, in standard deviations.
     pub rounding: Option<f64>,
+    /// What turns a time of the tested paths into the data's own, if they are on one clock.
+    pub time_shift: Option<f64>,
     kinship: Kinship,
 }
 
@@ -78,8 +80,16 @@ impl<'a> Study<'a> {
             notes.extend(on_common_dates(&mut samples)?);
         }
         let kinship = Kinship::find(&samples, &names, given, &mut notes)?;
-        let mut study =
-            Self { settings, names, samples, items: Vec::new(), notes, rounding: None, kinship };
+        let mut study = Self {
+            settings,
+            names,
+            samples,
+            items: Vec::new(),
+            notes,
+            rounding: None,
+            time_shift: None,
+            kinship,
+        };
 
         let beats = settings.window.and_then(|_| clock::shared_beats(&study.samples));
         study.level_storage()?;
@@ -128,10 +138,14 @@ impl<'a> Study<'a> {
         if self.settings.ignore_times {
             self.samples.iter_mut().for_each(|own| *own = own.clone().without_times());
         }
+        let origin = clock::shared_origin(&self.samples).filter(|_| self.settings.window.is_none());
         if self.settings.kernel.is_some() {
+            self.time_shift = origin.map(|_| 0.0);
             return Ok(());
         }
         clock::even_out(&mut self.samples)?;
+        self.time_shift =
+            origin.zip(clock::earliest(&self.samples)).map(|(before, now)| before - now);
         if let Some(rounded) = rounding::round_alike(&mut self.samples)? {
             self.rounding = Some(rounded.left);
             self.notes.push(format!(

@@ -14,6 +14,9 @@ const TOLD_APART: f64 = 0.9;
 const MOST_ALIKE: usize = 8;
 /// Two runs of steps are the same if, each as shares of its length, they differ by less in all.
 const TOLERANCE: f64 = 1e-3;
+/// Paths overlap if they share at least one step in this many. Long ones that were glued from pieces of
+/// one history share fewer by chance.
+const LEAST_OVERLAP: usize = 20;
 /// A sample is made of windows if at least one path in this many is followed by another.
 const FOLLOWED: usize = 10;
 /// Its paths must follow each other this many times as often as they follow another sample's.
@@ -97,7 +100,8 @@ fn links(all: &[Spelt<'_>]) -> (Vec<Option<Link>>, Vec<bool>) {
     let mut links = vec![None; all.len()];
     let mut is_elsewhere = vec![false; all.len()];
     for (own, link) in all.iter().zip(&mut links) {
-        for (steps, word) in own.letters.windows(length).enumerate() {
+        let latest = own.path.steps() - own.path.steps() / LEAST_OVERLAP;
+        for (steps, word) in own.letters.windows(length).enumerate().take(latest + 1) {
             for &next in beginning_with.get(word).into_iter().flatten() {
                 let follows =
                     || begins_alike(own.path.slice(steps..own.path.len()), all[next].path);

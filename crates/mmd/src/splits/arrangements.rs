@@ -4,7 +4,7 @@ use super::WORD;
 use crate::{Design, Units};
 use rand::RngExt;
 use rand::seq::SliceRandom;
-use sigmoments_run::{Stream, stream};
+use sigmoments_run::Stream;
 
 fn flip(row: &mut [u32], unit: usize) {
     row[unit / WORD] ^= 1 << (unit % WORD);
@@ -68,46 +68,85 @@ fn advance(classes: &mut [usize]) {
     }
 }
 
-/// How a split is drawn.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Draw {
-    Observed,
-    Rotated,
-    Shuffled,
-}
+/// Each stratum's units, in an order that comes from their values and not from their places.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Order(Vec<Vec<usize>>);
 
-/// The arrangement of one `split`.
-pub(super) fn drawn(design: &Design, draw: Draw, seed: u64, split: usize) -> Vec<usize> {
-    let mut stream = stream(seed, "splits", split as u64);
-    let mut classes = observed(design);
-    for own in &mut classes {
-        match draw {
-            Draw::Observed => {}
-            Draw::Rotated => {
-                let places = stream.random_range(0..own.len() as u32);
-                own.rotate_right(places as usize);
-            }
-            Draw::Shuffled => own.shuffle(&mut stream),
+impl Order {
+    /// Sorts by the sums of the items' `keys`, if there are any.
+    pub fn new(design: &Design, keys: Option<&[f64]>) -> Self {
+        let mut strata = design.strata().to_vec();
+        if let Some(keys) = keys {
+            let of_unit = |items: &Vec<usize>| items.iter().map(|&item| keys[item]).sum();
+            let keys: Vec<f64> = design
+                .members()
+                .map_or_else(|| keys.to_vec(), |units| units.iter().map(of_unit).collect());
+            strata.iter_mut().for_each(|units| units.sort_by(|&a, &b| keys[a].total_cmp(&keys[b])));
+            strata.sort_by(|a, b| keys[a[0]].total_cmp(&keys[b[0]]));
         }
+        Self(strata)
     }
-    by_unit(design, &classes)
 }
 
-/// Draws one `split` and writes it.
-pub(super) fn write_drawn(design: &Design, draw: Draw, seed: u64, split: usize, row: &mut [u32]) {
-    if draw == Draw::Shuffled && design.labels().has_two_classes() && design.strata().len() == 1 {
-        return write_subset(design.counts(), &mut stream(seed, "splits", split as u64), row);
+/// How a split is drawn.
+pub(super) enum Draw<'a> {
+    Observed,
+    Rotated(Stream),
+    Shuffled(Stream),
+    /// A shuffle in which the observed arrangement plays no part.
+    Reference(&'a Order, Stream),
+}
+
+/// The arrangement of one split.
+pub(super) fn drawn(design: &Design, mut draw: Draw<'_>) -> Vec<usize> {
+    let mut arrangement = design.labels().classes.clone();
+    let strata = if let Draw::Reference(order, _) = draw { &order.0 } else { design.strata() };
+    let mut classes = Vec::new();
+    for units in strata {
+        classes.clear();
+        classes.extend(units.iter().map(|&unit| arrangement[unit]));
+        match &mut draw {
+            Draw::Observed => {}
+            Draw::Rotated(stream) => {
+                classes.rotate_right(stream.random_range(0..units.len() as u32) as usize)
+            }
+            Draw::Shuffled(stream) => classes.shuffle(stream),
+            Draw::Reference(_, stream) => {
+                classes.sort_unstable();
+                classes.shuffle(stream);
+            }
+        }
+        units.iter().zip(&classes).for_each(|(&unit, &class)| arrangement[unit] = class);
     }
-    write(design, &drawn(design, draw, seed, split), row);
+    arrangement
+}
+
+/// Draws one split and writes it.
+pub(super) fn write_drawn(design: &Design, draw: Draw<'_>, row: &mut [u32]) {
+    let is_a_subset = design.labels().has_two_classes() && design.strata().len() == 1;
+    match draw {
+        Draw::Shuffled(stream) if is_a_subset => {
+            write_subset(design.counts(), stream, |unit| unit, row)
+        }
+        Draw::Reference(order, stream) if is_a_subset => {
+            write_subset(design.counts(), stream, |place| order.0[0][place], row)
+        }
+        _ => write(design, &drawn(design, draw), row),
+    }
 }
 
 /// The fast path for two samples. Floyd's algorithm draws only the smaller one.
-fn write_subset([first, second]: [usize; 2], stream: &mut Stream, row: &mut [u32]) {
+fn write_subset(
+    [first, second]: [usize; 2],
+    mut stream: Stream,
+    unit_at: impl Fn(usize) -> usize,
+    row: &mut [u32],
+) {
     let units = first + second;
     for top in first.max(second)..units {
-        let drawn = stream.random_range(0..=top as u32) as usize;
+        let drawn = unit_at(stream.random_range(0..=top as u32) as usize);
         let is_taken = row[drawn / WORD] >> (drawn % WORD) & 1 == 1;
-        flip(row, if is_taken { top } else { drawn });
+        flip(row, if is_taken { unit_at(top) } else { drawn });
     }
     if first > second {
         row.iter_mut().for_each(|word| *word = !*word);

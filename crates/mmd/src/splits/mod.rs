@@ -6,16 +6,17 @@ mod subsets;
 pub(crate) use subsets::{Subsets, Sums, WORD};
 
 use crate::{Design, Error, Units};
-use arrangements::Draw;
-use sigmoments_run::{Run, limits, require_count};
+use arrangements::{Draw, Order};
+use sigmoments_run::{Run, limits, require, require_count, stream};
 
 /// The most random permutations.
 pub(crate) const MOST_PERMUTATIONS: usize = 10_000_000;
 /// About how many operations it takes to draw one unit's label.
 const DRAW_COST: f64 = 10.0;
-/// Neighbouring rotations share most of a real difference, which would widen the scale that it is
-/// scored on. So this many shuffles follow them, only to set that scale.
-const REFERENCE_SHUFFLES: usize = 300;
+/// How many shuffles may follow the splits, only to set the scale that statistics are scored on.
+/// Rotations always need them: neighbouring ones share most of a real difference, which would widen
+/// that scale.
+const REFERENCE_SHUFFLES: usize = 500;
 
 /// Ways to hand a design's labels out to its units, the observed one first. Each is a *split*.
 #[derive(Clone, Debug)]
@@ -27,6 +28,8 @@ pub struct Splits {
     count: usize,
     enumerated: bool,
     seed: u64,
+    /// The order in which the reference shuffles deal out the labels.
+    order: Order,
 }
 
 impl Splits {
@@ -38,15 +41,42 @@ impl Splits {
         seed: u64,
         run: Run<'_>,
     ) -> Result<Self, Error> {
+        Self::draw_all(design, permutations, seed, None, run)
+    }
+
+    /// Like [`new`](Self::new), with [scores](crate::Null::scores) whose scale depends neither on
+    /// the seed nor on the order of the items. A fused p-value then has only its binomial error.
+    ///
+    /// `keys` has a number for each item that tells it from the others, and ignores its label.
+    pub fn with_fixed_scales(
+        design: &Design,
+        permutations: usize,
+        seed: u64,
+        keys: &[f64],
+        run: Run<'_>,
+    ) -> Result<Self, Error> {
+        require(keys.len() == design.items(), "the number of keys", keys.len(), design.items())?;
+        Self::draw_all(design, permutations, seed, Some(keys), run)
+    }
+
+    fn draw_all(
+        design: &Design,
+        permutations: usize,
+        seed: u64,
+        keys: Option<&[f64]>,
+        run: Run<'_>,
+    ) -> Result<Self, Error> {
         require_count("the number of permutations", permutations, MOST_PERMUTATIONS)?;
         let labels = design.labels();
         let enumerated = design.ways() <= 2.0 * (permutations + 1) as f64;
         let count = if enumerated { design.ways() as usize } else { permutations + 1 };
 
         let is_rotated = design.units() == Units::Stretches;
-        let total = count + if is_rotated { REFERENCE_SHUFFLES } else { 0 };
+        let has_reference = is_rotated || (keys.is_some() && !enumerated);
+        let total = count + if has_reference { REFERENCE_SHUFFLES } else { 0 };
+        let order = if has_reference { Order::new(design, keys) } else { Order::default() };
         let mut splits =
-            Self { design: design.clone(), contrasts: Vec::new(), count, enumerated, seed };
+            Self { design: design.clone(), contrasts: Vec::new(), count, enumerated, seed, order };
 
         // A split is a row of bits for each contrast.
         let words = labels.units().div_ceil(WORD);
@@ -61,7 +91,7 @@ impl Splits {
         let cost = DRAW_COST * labels.units() as f64;
         run.fill_rows("permutations", drawn, width, cost, |index, row| {
             let split = splits.listed() + index;
-            arrangements::write_drawn(design, splits.draw(split), seed, split, row);
+            arrangements::write_drawn(design, splits.draw(split), row);
             Ok::<_, Error>(())
         })?;
         let of_contrast =
@@ -75,11 +105,13 @@ impl Splits {
         if self.enumerated { self.count } else { 0 }
     }
 
-    fn draw(&self, split: usize) -> Draw {
-        match split {
-            0 => Draw::Observed,
-            _ if split < self.count && self.design.units() == Units::Stretches => Draw::Rotated,
-            _ => Draw::Shuffled,
+    fn draw(&self, split: usize) -> Draw<'_> {
+        let seeded = || stream(self.seed, "splits", split as u64);
+        match split.checked_sub(self.count) {
+            Some(index) => Draw::Reference(&self.order, stream(0, "reference", index as u64)),
+            None if split == 0 => Draw::Observed,
+            None if self.design.units() == Units::Stretches => Draw::Rotated(seeded()),
+            None => Draw::Shuffled(seeded()),
         }
     }
 
@@ -94,9 +126,7 @@ impl Splits {
         run.map("permuted statistics", self.contrasts[0].count, cost, |split| {
             Ok(match listed.get(split) {
                 Some(classes) => work(classes),
-                None => {
-                    work(&arrangements::drawn(&self.design, self.draw(split), self.seed, split))
-                }
+                None => work(&arrangements::drawn(&self.design, self.draw(split))),
             })
         })
     }

@@ -33,7 +33,7 @@ impl Splits {
             let [a, b] = [pair % first.nrows(), pair / first.nrows()];
             let bound = first.row(a).norm_squared() * second.row(b).norm_squared();
             let values = products.iter().map(|product| product[(b, a)].powi(2)).collect();
-            Ok(Null::new(values, ROUNDING * bound)?.of_first(self.count()))
+            Ok(Null::new(values, ROUNDING * bound)?.under(self))
         };
         (0..pairs).map(of_pair).collect()
     }
@@ -53,7 +53,7 @@ impl Splits {
             products.map(|(own, &partner)| own.dot(&second.column(partner))).sum::<f64>().powi(2)
         })?;
         let bound = first.norm_squared() * second.norm_squared();
-        Ok(Null::new(values, ROUNDING * bound)?.of_first(self.count()))
+        Ok(Null::new(values, ROUNDING * bound)?.under(self))
     }
 
     /// The units' features less their mean, with a column for each unit.

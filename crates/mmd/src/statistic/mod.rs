@@ -1,6 +1,7 @@
 //! The statistics, over all splits at once.
 
 mod covariance;
+mod extremes;
 mod features;
 mod gram;
 
@@ -90,7 +91,7 @@ impl Statistic {
                 None => null,
             });
         }
-        Ok(sum.ok_or(Error::Groups)?.of_first(splits.count()))
+        Ok(sum.ok_or(Error::Groups)?.under(splits))
     }
 
     fn null(self, tally: &Tally, subsets: &Subsets, weight: f64) -> Result<Null, Error> {
@@ -166,7 +167,7 @@ impl Splits {
                     .collect::<Result<_, _>>()?,
             };
         }
-        Ok(sums.into_iter().map(|sum| sum.of_first(self.count())).collect())
+        Ok(sums.into_iter().map(|sum| sum.under(self)).collect())
     }
 
     /// Hands `visit` each column's number, its observed statistic and its [scores](Null::scores),

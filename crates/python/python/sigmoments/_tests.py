@@ -30,6 +30,8 @@ class Finding(NamedTuple):
     description: str
     explains: list[str]
     between: Sequence[str] = ("in X", "in Y")
+    interval: list[float] | None = None
+    dates: list[str] | None = None
 
     def __repr__(self) -> str:
         return f"<Finding: {self.description}>"

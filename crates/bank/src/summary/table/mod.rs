@@ -1,6 +1,7 @@
 //! The summaries of the default bank. To add one, add a row to one of these tables.
 
 mod dynamics;
+mod extremes;
 mod pairs;
 mod sampling;
 mod stretches;
@@ -22,7 +23,14 @@ const EXTREMES: &[Kind] = &[Tails, VolatilityClustering, Skewness];
 const LINKS: &[Kind] = &[Correlation, LeadLag];
 
 pub(super) fn all() -> impl Iterator<Item = &'static Descriptor> {
-    [sampling::TABLE, values::TABLE, dynamics::TABLE, pairs::TABLE, stretches::TABLE]
-        .into_iter()
-        .flatten()
+    [
+        sampling::TABLE,
+        values::TABLE,
+        dynamics::TABLE,
+        pairs::TABLE,
+        stretches::TABLE,
+        extremes::TABLE,
+    ]
+    .into_iter()
+    .flatten()
 }

@@ -1,7 +1,7 @@
 //! Summaries of how two channels move together.
 
 use super::LINKS;
-use crate::summary::channel::{after_recent, cosine, lagged, pull};
+use crate::summary::channel::{after_recent, beyond_correlation, cosine, lagged};
 use crate::summary::descriptor::Scope;
 use crate::summary::{Basis, Descriptor, Kind, variants};
 
@@ -41,9 +41,15 @@ pub(super) const TABLE: &[Descriptor] = &[
         words: |a, b, variant| {
             format!("lead-lag of {a} ahead of {b} (correlation at lag {})", variant.lag())
         },
+        plainly: Some(|a, b, variant| {
+            format!(
+                "lead of {a} over {b} (correlation of a step with the other's at lag {})",
+                variant.lag()
+            )
+        }),
         measure: |of| {
             let [own, other] = of.both(|channel| &channel.steps);
-            lagged(own, other, of.variant.lag())
+            beyond_correlation([own, other], |later| lagged(own, later, of.variant.lag()))
         },
         weight: 2.0,
         scope: Scope::OrderedPair,
@@ -55,9 +61,12 @@ pub(super) const TABLE: &[Descriptor] = &[
         key: "slow lead",
         kind: Kind::LeadLag,
         words: |a, b, _| format!("lead-lag of {a} ahead of {b} (correlation with recent steps)"),
+        plainly: Some(|a, b, _| {
+            format!("lead of {a} over {b} (correlation of a step with the leader's recent ones)")
+        }),
         measure: |of| {
             let [own, other] = of.both(|channel| &channel.steps);
-            after_recent(own, other)
+            beyond_correlation([own, other], |later| after_recent(own, later))
         },
         weight: 0.4,
         scope: Scope::OrderedPair,
@@ -70,9 +79,14 @@ pub(super) const TABLE: &[Descriptor] = &[
         words: |a, b, _| {
             format!("lead-lag of {a} ahead of {b} (correlation of a step with the leader's level)")
         },
+        plainly: Some(|a, b, _| {
+            format!("lead of {a} over {b} (correlation of a step with the leader's level)")
+        }),
         measure: |of| {
-            let [own, other] = of.both(|channel| &channel.values);
-            pull(own, other)
+            let [levels, _] = of.both(|channel| &channel.values);
+            beyond_correlation(of.both(|channel| &channel.steps), |steps| {
+                cosine(levels.iter().copied().zip(steps.iter().copied()))
+            })
         },
         weight: 0.8,
         scope: Scope::OrderedPair,

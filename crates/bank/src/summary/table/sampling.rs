@@ -50,6 +50,14 @@ pub(super) const TABLE: &[Descriptor] = &[
         scope: Scope::Times,
         ..Descriptor::USUAL
     },
+    Descriptor {
+        key: "missing",
+        kind: Kind::Missing,
+        words: |a, _, _| format!("share of the values of {a} that are missing"),
+        measure: |of| of.own.missing_share(),
+        scope: Scope::Gaps,
+        ..Descriptor::USUAL
+    },
 ];
 
 /// The coefficient of variation of the gaps between points.
