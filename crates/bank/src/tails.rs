@@ -4,14 +4,15 @@ use crate::NEGLIGIBLE;
 use crate::summary::{Summary, Values};
 use serde::{Deserialize, Serialize};
 
-/// The numbers of paths in the outermost tails. Fewer could not be significant.
-const COUNTS: [usize; 6] = [4, 8, 16, 32, 64, 128];
+/// The numbers of paths in the outermost tails. Fewer could not be significant, and among the
+/// first few each further path matters much.
+const COUNTS: [usize; 8] = [4, 6, 9, 13, 20, 32, 64, 128];
 /// The shares of the paths in the further tails of a large sample.
 const SHARES: [f64; 2] = [0.01, 0.05];
 /// A tail has at most one path in this many. Nearer the middle, a summary's mean tells more.
 const RARE: usize = 6;
 /// The weight of one end of a descriptor, which its channels and quantiles share.
-const WEIGHT: f64 = 0.6;
+const WEIGHT: f64 = 1.0;
 
 /// The paths whose summary lies beyond a threshold.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
