@@ -8,7 +8,7 @@ import sigmoments as sm
 from sktime.transformations.panel.rocket import MiniRocket
 from timing import Array, markdown
 
-REPEATS = 100
+REPEATS = 50
 PERMUTATIONS = 499
 MOST_PATHS = 120
 MOST_POINTS = 600

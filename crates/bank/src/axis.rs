@@ -8,6 +8,8 @@ use std::ops::Range;
 /// If this share of the paths start at the earliest time, the times are on one clock, and the others
 /// only missed their first visits. Otherwise each path's time counts from its own start.
 const SHARED_START: f64 = 0.75;
+/// A start this share of a gap late is still on time. A whole gap is rather another way of counting.
+const JITTER: f64 = 0.75;
 /// The axis ends where all but the longest tenth of the paths have ended.
 const REACHED: f64 = 0.9;
 /// Times that differ by less than this share of the axis are one.
@@ -31,7 +33,7 @@ pub struct Axis {
 impl Axis {
     /// The axis of `paths`, with at most this many cells.
     pub fn fit(paths: &Batch, most_cells: usize) -> Self {
-        let origin = Self::shared_start(paths);
+        let origin = Self::shared_start(std::slice::from_ref(paths));
         let is_from_start = origin.is_none();
         let clock = Self { is_from_start, ..Self::default() };
         let end = quantile(paths.iter().map(|path| clock.time(path, path.steps())), REACHED);
@@ -49,12 +51,16 @@ impl Axis {
         Self::of_cells(is_from_start, cells, slack)
     }
 
-    /// The earliest time in `paths`, if nearly all of them begin at it.
-    pub fn shared_start(paths: &Batch) -> Option<f64> {
-        let starts = || paths.iter().map(|path| path.time(0));
-        let earliest = starts().fold(f64::MAX, f64::min);
-        let on_time = starts().filter(|&start| start == earliest).count();
-        (on_time as f64 >= SHARED_START * paths.len() as f64).then_some(earliest)
+    /// The earliest time in all `samples`, if nearly all the paths of each begin at about that time.
+    pub fn shared_start(samples: &[Batch]) -> Option<f64> {
+        let paths = || samples.iter().flat_map(Batch::iter);
+        let earliest = paths().map(|path| path.time(0)).min_by(f64::total_cmp)?;
+        let gap = median(paths().map(|path| path.duration() / path.steps().max(1) as f64));
+        let begins_there = |sample: &Batch| {
+            let on_time = sample.iter().filter(|path| path.time(0) - earliest <= JITTER * gap);
+            on_time.count() as f64 >= SHARED_START * sample.len() as f64
+        };
+        samples.iter().all(begins_there).then_some(earliest)
     }
 
     /// `count` even times from the start to `duration`.

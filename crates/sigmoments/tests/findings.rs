@@ -47,6 +47,7 @@ fn both_of_two_bumps_are_told_in_the_datas_own_times() {
     let comparison = compare(&x, &y).unwrap();
     let [first, second] = [&comparison.findings[0], &comparison.findings[1]];
     assert!(holds(first, -70.0, 70.0) && holds(second, 450.0, 120.0), "{comparison}");
+    assert!(comparison.findings.iter().all(|own| own.kind == Kind::Stretch), "{comparison}");
     assert!(first.interval[0] < 1.5 && 1.5 < first.interval[1], "{comparison}");
 }
 
@@ -60,6 +61,22 @@ fn unequal_follow_up_is_compared_at_equal_times() {
     };
     let comparison = compare(&sample(100, 1, patient(0.0)), &sample(100, 2, patient(2.0))).unwrap();
     assert_eq!(comparison.findings[0].stretch, Some([4.0, 4.0]), "{comparison}");
+}
+
+#[test]
+fn visits_near_their_schedule_are_on_one_clock() {
+    let visits = |rise: f64, seed| {
+        let paths = sample(40, seed, |stream| {
+            noise_around(stream, 12, |point| rise * f64::from(point == 5))
+        });
+        let mut jitter = stream(seed, "jitter", 0);
+        let times = (0..paths.points())
+            .map(|point| 100.0 + (point % 12) as f64 + jitter.random_range(-0.2..0.2));
+        let times = times.collect();
+        paths.with_times(times).unwrap()
+    };
+    let comparison = compare(&visits(0.0, 1), &visits(2.0, 2)).unwrap();
+    assert!(holds(&comparison.findings[0], 105.0, 1.0), "{comparison}");
 }
 
 #[test]

@@ -253,8 +253,8 @@ impl<T: Real> Spread<'_, T> {
                 }
                 of_y.store(place);
             }
-            for i in 0..ROWS {
-                of_x[i].store(&mut self.rows.1[i * size + channel..]);
+            for (i, own) in of_x.into_iter().enumerate() {
+                own.store(&mut self.rows.1[i * size + channel..]);
             }
         }
     }

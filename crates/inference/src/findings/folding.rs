@@ -39,11 +39,12 @@ const EXPLAINED_SHARE: f64 = 0.4;
 
 /// Each rule says whether the first finding explains the second, or has no opinion. The first rule
 /// that has one decides. If none has, the values on each path do.
-const RULES: [fn(&Candidate, &Candidate) -> Option<bool>; 10] = [
+const RULES: [fn(&Candidate, &Candidate) -> Option<bool>; 11] = [
     sampling_explains_only_sampling,
     other_channels_explain_nothing,
     each_stretch_is_told,
     tails_follow_the_body,
+    a_restless_stretch_looks_like_extremes,
     what_is_larger_varies_more,
     a_cycle_explains_its_own_kinds,
     related_steps_give_related_levels,
@@ -68,6 +69,12 @@ fn tails_follow_the_body(cause: &Candidate, effect: &Candidate) -> Option<bool> 
     let widens = matches!(cause.finding.kind, Kind::Volatility | Kind::Tails);
     let same_way = cause.finding.direction == effect.finding.direction;
     (is_a_tail(cause) || is_a_tail(effect)).then(|| is_a_tail(effect) && widens && same_way)
+}
+
+/// Steps that are large in one stretch only are heavy-tailed over the whole path, and cluster.
+fn a_restless_stretch_looks_like_extremes(cause: &Candidate, effect: &Candidate) -> Option<bool> {
+    let is_of_extremes = matches!(effect.finding.kind, Kind::Tails | Kind::VolatilityClustering);
+    (cause.descriptor().topic == "activity" && is_of_extremes).then_some(true)
 }
 
 fn other_channels_explain_nothing(cause: &Candidate, effect: &Candidate) -> Option<bool> {
@@ -184,7 +191,8 @@ impl Explainer<'_> {
         slope.is_some_and(|slope| self.is_gone(&cause.scores, slope, &effect.scores))
     }
 
-    /// An offset or a drift moves later values by a known amount, even if it is the same on every path.
+    /// An offset or a drift moves later values, and a bump the mean, by a known amount,
+    /// even if it is the same on every path.
     fn known_slope(&self, cause: &Candidate, effect: &Candidate) -> Option<f64> {
         if cause.finding.spread || effect.finding.spread {
             return None;
@@ -194,6 +202,11 @@ impl Explainer<'_> {
         let middle = (from.midpoint(to) - axis.span(0..1)[0]) / self.standard.duration;
         match (cause.descriptor().cause, effect.descriptor().under_drift) {
             (Cause::Offset, _) if effect.descriptor().unit == Unit::Value => Some(1.0),
+            (Cause::Bump, _) if effect.finding.kind == Kind::Level => {
+                let share = self.cells(cause.subject).len() as f64 / axis.count() as f64;
+                let is_a_level = cause.descriptor().unit == Unit::Value;
+                (share < 1.0).then(|| if is_a_level { share } else { share / (1.0 - share) })
+            }
             (Cause::Drift, UnderDrift::AsAValue) => Some(middle),
             (Cause::Drift, UnderDrift::AboutTheMean) => Some(middle - 0.5),
             _ => None,

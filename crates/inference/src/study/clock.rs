@@ -101,9 +101,7 @@ pub(super) fn earliest(samples: &[Batch]) -> Option<f64> {
 
 /// The time at which nearly all paths of every sample begin, if there is one and it is no date.
 pub(super) fn shared_origin(samples: &[Batch]) -> Option<f64> {
-    let origin = earliest(samples)?;
-    let begins_there = |own: &Batch| !own.is_dated() && Axis::shared_start(own) == Some(origin);
-    samples.iter().all(begins_there).then_some(origin)
+    Axis::shared_start(samples).filter(|_| !samples.iter().any(Batch::is_dated))
 }
 
 /// `sample` with each path starting `late(its first point)` beats after 0. `beats(point)` have passed

@@ -336,7 +336,7 @@ fn restore<T: Real>(carries: &mut [T], checkpoints: &[T], index: usize) {
 fn coarsen<T: Real>(fine: &mut [T], refinement: usize, width: usize, out: &mut [T]) {
     let add = |sum: &mut [T], parts: &[T]| {
         for part in parts.chunks_exact(sum.len()) {
-            sum.iter_mut().zip(part).for_each(|(sum, &term)| *sum = *sum + term);
+            sum.iter_mut().zip(part).for_each(|(sum, &term)| *sum += term);
         }
     };
     let (top, lower) = fine.split_at_mut(out.len() * refinement);

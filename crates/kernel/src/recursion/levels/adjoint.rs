@@ -223,9 +223,9 @@ impl<S: Isa, T: Real> Cell<'_, S, T> {
             of_carry[r] =
                 of_carry[r] + if r < kept { of_sum + of_next[(r + 1) * order] } else { of_sum };
         }
-        for s in 0..kept + 1 {
+        for (s, &later) in of_next[..kept + 1].iter().enumerate() {
             let adjoint = &mut self.of_column[place(s)..];
-            (lanes.load(adjoint) + of_next[s]).store(adjoint);
+            (lanes.load(adjoint) + later).store(adjoint);
         }
     }
 }
