@@ -1,7 +1,7 @@
 //! The fitted bank, and paths as it measures them.
 
 use crate::robust::{Scorer, moments};
-use crate::summary::{Summary, Values};
+use crate::summary::{Summary, Values, Variant};
 use crate::{Error, Member, Route, Standard, Standardized, Tail};
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,8 @@ use std::f64::consts::PI;
 
 /// The weight of a summary's variation between paths, beside that of its mean.
 const SPREAD_WEIGHT: f64 = 0.3;
+/// With more channels than this, the spread in each stretch of each would take most of the memory.
+const MANY_CHANNELS: usize = 1000;
 /// What is added to a size before its logarithm is taken, as a share of the mean size. It keeps a
 /// path that stands still from being infinitely far out.
 const SIZE_OFFSET: f64 = 0.02;
@@ -89,8 +91,10 @@ impl Bank {
         let weighted =
             (0..bank.summaries.len()).filter(|&index| bank.summaries[index].weight > 0.0);
         let means = weighted.map(|summary| (summary, false));
-        let varied =
-            (0..bank.summaries.len()).filter(|&index| bank.summaries[index].descriptor.varies);
+        let varied = (0..bank.summaries.len()).filter(|&index| {
+            let Summary { descriptor, variant, .. } = bank.summaries[index];
+            descriptor.varies && (variant == Variant::Single || paths.channels() <= MANY_CHANNELS)
+        });
         let wanted: Vec<_> = means.chain(varied.map(|summary| (summary, true))).collect();
         bank.aspects =
             run.map("scales", wanted.len(), SCORE_COST * paths.len() as f64, |index| {

@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::findings::Subject;
-use sigmoments_bank::{Aspect, Bank, Measured};
+use sigmoments_bank::{Aspect, Bank, Measured, Tail};
 use sigmoments_mmd::{Embedding, Fusion, Null, Scores, Search, Splits};
 use sigmoments_run::Run;
 
@@ -35,6 +35,12 @@ pub(crate) struct Tested {
     pub p_value: f64,
 }
 
+/// What may become [`Tested`]. There can be a million, so each is kept small.
+enum Searched<'a> {
+    Aspect(&'a Aspect),
+    Tail(&'a Tail),
+}
+
 impl<'a> Evidence<'a> {
     /// No evidence yet, which has the p-value 1.
     pub fn new(splits: &'a Splits, run: Run<'a>) -> Self {
@@ -51,7 +57,7 @@ impl<'a> Evidence<'a> {
 
     /// Adds every summary and member of `bank`, on `paths` in the order of the design's items.
     pub fn add_bank(&mut self, bank: &Bank, paths: &Measured) -> Result<(), Error> {
-        self.add_summaries(bank, paths)?;
+        self.add_summaries(bank, paths, 0.0)?;
         self.add_members(bank, paths)
     }
 
@@ -83,14 +89,16 @@ impl<'a> Evidence<'a> {
         })
     }
 
-    /// Adds each aspect and tail on its own, and each family together. Returns those that vary.
+    /// Adds each aspect and tail on its own, and each family together. Returns those that
+    /// differ at the level `alpha`, the clearest first.
     pub(crate) fn add_summaries(
         &mut self,
         bank: &Bank,
         paths: &Measured,
+        alpha: f64,
     ) -> Result<Vec<Tested>, Error> {
         let mut search = Search::new(self.splits);
-        let mut tested = Vec::new();
+        let mut searched = Vec::new();
         let mut heights = Vec::new();
         for family in bank.families() {
             let matrix = paths.scores(family, self.run)?;
@@ -102,11 +110,7 @@ impl<'a> Evidence<'a> {
                     let Some(scores) = scores else { return Ok(()) };
                     let Aspect { weight, .. } = family[index];
                     heights.push(search.add(weight, &scores)?);
-                    tested.push(Tested {
-                        subject: Subject::of(bank, &family[index]),
-                        statistic,
-                        p_value: 1.0,
-                    });
+                    searched.push((Searched::Aspect(&family[index]), statistic));
                     self.add_scores(
                         share * weight,
                         &scores,
@@ -126,14 +130,24 @@ impl<'a> Evidence<'a> {
             let Some(scores) = self.splits.extremes(&are_extreme, self.run)? else { continue };
             heights.push(search.add(tail.weight, &scores)?);
             self.fusion.add_scores(tail.weight, &scores)?;
-            let summary = bank.summaries()[tail.summary];
-            let subject = Subject { summary, spread: false, beyond: Some(tail.beyond) };
-            tested.push(Tested { subject, statistic: 2.0 * scores.observed(), p_value: 1.0 });
+            searched.push((Searched::Tail(tail), 2.0 * scores.observed()));
         }
-        for (tested, p_value) in tested.iter_mut().zip(search.p_values(heights)) {
-            tested.p_value = p_value;
-        }
-        Ok(tested)
+        let all = searched.into_iter().zip(search.p_values(heights));
+        let tested = |((searched, statistic), p_value)| {
+            let subject = match searched {
+                Searched::Aspect(aspect) => Subject::of(bank, aspect),
+                Searched::Tail(tail) => Subject {
+                    summary: bank.summaries()[tail.summary],
+                    spread: false,
+                    beyond: Some(tail.beyond),
+                },
+            };
+            Tested { subject, statistic, p_value }
+        };
+        let mut significant: Vec<Tested> =
+            all.filter(|&(_, p_value)| p_value <= alpha).map(tested).collect();
+        significant.sort_by(|a, b| b.statistic.total_cmp(&a.statistic));
+        Ok(significant)
     }
 
     fn add_scores(

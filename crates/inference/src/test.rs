@@ -41,7 +41,8 @@ pub(crate) struct Outcome {
     pub verdict: Verdict,
     pub plan: Plan,
     pub paths: Represented,
-    pub tested: Vec<Tested>,
+    /// The summaries that differ, the clearest first.
+    pub significant: Vec<Tested>,
     /// For each item, how much more it is like the first sample than the rest.
     pub witness: Vec<f64>,
     /// The one kernel that the settings name, if they do.
@@ -180,7 +181,8 @@ impl<'a> Test<'a> {
             )?,
         };
         let mut evidence = Evidence::new(&splits, run);
-        let tested = evidence.add_summaries(&paths.bank, &paths.measured)?;
+        let significant =
+            evidence.add_summaries(&paths.bank, &paths.measured, study.settings.alpha)?;
         evidence.add_members(&paths.bank, &paths.measured)?;
         for (weight, kernel) in &self.own_kernels {
             evidence.add(*weight, Embedded::new(kernel.as_ref(), &study.pooled()?, run)?.view())?;
@@ -193,7 +195,7 @@ impl<'a> Test<'a> {
             None => (evidence.null()?, evidence.witness().to_vec()),
         };
         let verdict = test.verdict(&splits, &null);
-        Ok(Outcome { verdict, plan, paths, tested, witness, kernel: single.map(|own| own.0) })
+        Ok(Outcome { verdict, plan, paths, significant, witness, kernel: single.map(|own| own.0) })
     }
 
     /// The one kernel that the settings name, if they do, and the pooled paths under it.

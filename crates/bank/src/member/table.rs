@@ -64,6 +64,8 @@ const MOTIFS_IN_A_PATH: usize = 3;
 const MOTIF_SHARPNESS: f64 = 4.0;
 /// The same for coarse motifs, of which a path has fewer to match.
 const COARSE_SHARPNESS: f64 = 2.0;
+/// Standardized steps are rounded to this before their distances are ranked.
+const RESOLUTION: f64 = 1.0 / (1 << 26) as f64;
 /// About how many points a path is coarsened to.
 const COARSE_POINTS: [usize; 3] = [64, 32, 16];
 /// The most points that a step of a recurring motif spans, and the share of a path that one may fill.
@@ -214,7 +216,14 @@ impl<'a> Pooled<'a> {
     }
 
     fn motifs(&self, view: View, sharpness: f64) -> Result<(View, Form), Error> {
-        let gamma = sharpness * Bandwidth::Pooled.gamma(&view.of(self.sample)?);
+        // On a lattice, motifs that differ only by rounding must count as equal in the median.
+        let motifs = view.of(self.sample)?;
+        let rounded = motifs.map_points(motifs.channels(), |path, point, out| {
+            out.extend(
+                path.point(point).iter().map(|value| (value / RESOLUTION).round() * RESOLUTION),
+            );
+        })?;
+        let gamma = sharpness * Bandwidth::Pooled.gamma(&rounded);
         Ok((view, Form::signature(State::Gauss { gamma }, false)))
     }
 

@@ -72,8 +72,7 @@ impl Test<'_> {
             .labels()
             .contrasts()
             .map(|inside| contrast(name, &of_items, design.for_items(inside)));
-        let findings =
-            outcome.findings(contrasts.collect(), &channel_names, self.settings.alpha, run)?;
+        let findings = outcome.findings(contrasts.collect(), &channel_names, run)?;
         let settings = outcome.settings(&self.settings);
         let question = Question::Covariate(name.into());
         let result = Association::new(

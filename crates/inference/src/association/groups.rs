@@ -48,7 +48,7 @@ impl Test<'_> {
             ],
         };
         let contrasts = (usize::from(count == 2)..count).map(against_the_rest).collect();
-        let findings = outcome.findings(contrasts, &channel_names, self.settings.alpha, run)?;
+        let findings = outcome.findings(contrasts, &channel_names, run)?;
         let settings = outcome.settings(&self.settings);
         let result = Association::new(
             Question::Groups,

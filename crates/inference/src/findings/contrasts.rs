@@ -25,16 +25,12 @@ impl Outcome {
         &self,
         contrasts: Vec<Contrast>,
         channel_names: &[String],
-        alpha: f64,
         run: Run<'_>,
     ) -> Result<Vec<Finding>, Error> {
         if !self.verdict.reject {
             return Ok(Vec::new());
         }
-        let mut significant: Vec<Tested> =
-            self.tested.iter().filter(|own| own.p_value <= alpha).copied().collect();
-        significant.sort_by(|a, b| b.statistic.total_cmp(&a.statistic));
-        self.paths.findings(&significant, contrasts, &self.plan.design, channel_names, run)
+        self.paths.findings(&self.significant, contrasts, &self.plan.design, channel_names, run)
     }
 }
 

@@ -47,7 +47,7 @@ impl Test<'_> {
             in_first: design.items_in_first(),
             names: ["in X", "in Y"].map(String::from),
         };
-        let findings = outcome.findings(vec![contrast], &channel_names, settings.alpha, run)?;
+        let findings = outcome.findings(vec![contrast], &channel_names, run)?;
         let witness = if outcome.verdict.reject { &outcome.witness[..] } else { &[] };
         let typical = [0, 1].map(|sample| most_typical(&study, witness, sample));
         let [typical_x, typical_y] =

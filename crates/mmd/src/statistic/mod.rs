@@ -178,7 +178,7 @@ impl Splits {
         run: Run<'_>,
         mut visit: impl FnMut(usize, f64, Option<Scores>) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let at_a_time = (HELD / self.count()).max(FEWEST_COLUMNS);
+        let at_a_time = (HELD / self.contrasts[0].count).max(FEWEST_COLUMNS);
         for first in (0..features.ncols()).step_by(at_a_time) {
             let count = at_a_time.min(features.ncols() - first);
             let nulls = self.column_nulls(features.columns(first, count), run)?;
